@@ -1,0 +1,3 @@
+from tdsignal.cli.main import main
+
+main()

@@ -1,0 +1,74 @@
+"""Flags that commands share. Those for settings derive from their declaration."""
+
+from collections.abc import Callable, Iterable
+from pathlib import Path
+from typing import Any, TypeVar
+
+import click
+
+from tdsignal.settings import SPECS, plain
+from tdsignal.settings.values import PATH, SWITCH
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+json_option = click.option(
+    "--json", "as_json", is_flag=True, help="Print one JSON object, and nothing else."
+)
+config_option = click.option(
+    "--config", type=click.Path(path_type=Path), help="A YAML file of settings. Flags beat it."
+)
+open_option = click.option(
+    "--open", "show", is_flag=True, help="Show report.html in the browser. Needs --out."
+)
+
+
+class SettingOption(click.Option):
+    """A setting's flag. Its text goes to the API unread, so both give the same errors."""
+
+    def __init__(self, declarations: list[str], setting: str, **attributes: Any) -> None:
+        spec = SPECS[setting]
+        self.group, self.words = spec.group, spec.kind.metavar.split("|")
+        default = spec.unset if spec.default is None else plain(spec.default)
+        if spec.kind is SWITCH:
+            attributes |= {"is_flag": True, "default": None, "help": spec.help}
+        else:
+            attributes |= {"metavar": spec.kind.metavar, "help": f"{spec.help} [{default}]"}
+        if spec.kind is PATH:
+            attributes["type"] = click.Path(readable=False)
+        elif len(self.words) > 1:
+            attributes["shell_complete"] = self.complete
+        super().__init__(declarations, **attributes)
+
+    def complete(self, context: click.Context, option: click.Parameter, begun: str) -> list[str]:
+        return [word for word in self.words if word.startswith(begun)]
+
+
+def setting_options(names: Iterable[str] = SPECS) -> Callable[[Function], Function]:
+    """Add the flags of these settings. Pass what they collect through `given`."""
+
+    def decorate(function: Function) -> Function:
+        for name in reversed(list(names)):
+            flag = "--" + name.replace("_", "-")
+            function = click.option(flag, cls=SettingOption, setting=name)(function)
+        return function
+
+    return decorate
+
+
+def given(flags: dict[str, Any]) -> dict[str, Any]:
+    """The settings that were typed."""
+    return {name: value for name, value in flags.items() if value is not None}
+
+
+class Command(click.Command):
+    """A command whose help lists the settings by group."""
+
+    def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        sections: dict[str, list[tuple[str, str]]] = {"Options": []}
+        for parameter in self.get_params(ctx):
+            if line := parameter.get_help_record(ctx):
+                group = getattr(parameter, "group", "Options")
+                sections.setdefault(group[0].upper() + group[1:], []).append(line)
+        for title, lines in sections.items():
+            with formatter.section(title):
+                formatter.write_dl(lines, col_max=28)

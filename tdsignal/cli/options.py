@@ -27,7 +27,7 @@ class SettingOption(click.Option):
 
     def __init__(self, declarations: list[str], setting: str, **attributes: Any) -> None:
         spec = SPECS[setting]
-        self.group, self.words = spec.group, spec.kind.metavar.split("|")
+        self.group, self.words = spec.group, spec.kind.choices
         default = spec.unset if spec.default is None else plain(spec.default)
         if spec.kind is SWITCH:
             attributes |= {"is_flag": True, "default": None, "help": spec.help}
@@ -35,7 +35,7 @@ class SettingOption(click.Option):
             attributes |= {"metavar": spec.kind.metavar, "help": f"{spec.help} [{default}]"}
         if spec.kind is PATH:
             attributes["type"] = click.Path(readable=False)
-        elif len(self.words) > 1:
+        elif self.words:
             attributes["shell_complete"] = self.complete
         super().__init__(declarations, **attributes)
 

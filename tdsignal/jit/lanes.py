@@ -30,9 +30,6 @@ class LanesType(types.Type):
     def can_convert_from(self, context: Any, other: Any) -> Any:
         return Conversion.safe if isinstance(other, SCALARS) else None
 
-    def unify(self, context: Any, other: Any) -> Any:
-        return self if isinstance(other, SCALARS) else None
-
 
 MASK, WORDS, FLOATS = LanesType(types.boolean), LanesType(types.uint32), LanesType(types.float32)
 
@@ -94,6 +91,7 @@ def _only_in_kernels(name: str, meaning: str) -> Callable[..., Lanes]:
     return function
 
 
+in_lanes = _only_in_kernels("in_lanes", "A scalar, in every lane.")
 fma = _only_in_kernels("fma", "a * b + c, rounded once.")
 where = _only_in_kernels("where", "b where the mask a holds, else c.")
 larger = _only_in_kernels("larger", "a where a > b, else b.")
@@ -126,6 +124,7 @@ def _compare(sign: str) -> Callable[..., Any]:
 for _name, _sign in (("lt", "<"), ("le", "<="), ("gt", ">"), ("ge", ">="), ("eq", "==")):
     _define(getattr(operator, _name), (FLOATS, FLOATS), MASK, _compare(_sign))
 
+_define(in_lanes, (FLOATS,), FLOATS, lambda _, value: value)
 _define(operator.neg, (FLOATS,), FLOATS, _Builder.fneg)
 _define(operator.invert, (MASK,), MASK, _Builder.not_)
 _define(abs, (FLOATS,), FLOATS, _llvm("fabs"))

@@ -32,13 +32,13 @@ CACHE_LINE = 64
 
 
 def lanes(*shape: int, dtype: type = np.float32) -> np.dtype[Any]:
-    """The type of a field that holds lanes. Every other field has 8-byte numbers."""
+    """The type of a field that holds lanes: 4-byte numbers, whose last dimension is LANES."""
     return np.dtype((dtype, (*shape, LANES)))
 
 
 def record(**fields: Any) -> np.dtype[Any]:
     """A record type, laid out so that no vector straddles two cache lines."""
-    ordered = sorted(fields.items(), key=lambda field: np.dtype(field[1]).base.itemsize)
+    ordered = sorted(fields.items(), key=lambda field: np.dtype(field[1]).itemsize % CACHE_LINE)
     packed = np.dtype(ordered)
     size = -(-packed.itemsize // CACHE_LINE) * CACHE_LINE
     names, formats = zip(*ordered, strict=True)

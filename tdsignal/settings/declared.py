@@ -128,6 +128,10 @@ class Settings:
     hidden: str = _setting(FAMILY, LAYERS, "9", "Hidden units: 9, 32, or 16x8 for two layers.")
     activation: str = _setting(
         FAMILY, choice("sigmoid", "tanh", "relu"), "sigmoid", "The hidden units' activation.")
+    alpha_schedule: str = _setting(
+        FAMILY, SCHEDULE, "adaptive",
+        "Step by alpha always, by a plain mean until that falls to alpha, or by a mean that "
+        "restarts when the market changes.")
     epsilon_schedule: str = _setting(FAMILY, SCHEDULE, "constant", "How epsilon changes in time.")
     learning_rate_schedule: str = _setting(
         FAMILY, SCHEDULE, "constant", "How learning_rate changes in time.")

@@ -26,6 +26,7 @@ class Kind:
     expects: str
     read: Callable[[Any], Any]
     whole: bool = False  # a range of these holds whole numbers only
+    choices: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True, order=True)
@@ -110,7 +111,8 @@ def choice(*options: str, **aliases: str) -> Kind:
         _require(word in options)
         return word
 
-    return Kind("|".join(options), f"{', '.join(options[:-1])} or {options[-1]}", read)
+    expects = f"{', '.join(options[:-1])} or {options[-1]}"
+    return Kind("|".join(options), expects, read, choices=options)
 
 
 def distance(expects: str, *, signed: bool = False, atr: bool = True, word: str = "") -> Kind:

@@ -1,0 +1,198 @@
+"""The policy network, 3-9-3 by default: hidden layers, then softmax over buy, hold and sell."""
+
+import math
+
+from tdsignal.jit.compiler import inline, routine
+from tdsignal.jit.lanes import Lanes, fma, in_lanes, larger, where
+from tdsignal.jit.records import Record, Table
+from tdsignal.learner.critic import Triple
+from tdsignal.learner.layout import ARTICLE, BY_ADVANTAGE, RELU, SIGMOID
+from tdsignal.learner.maths import exp, uniform
+from tdsignal.learner.states import BUY, HOLD, SELL
+
+HOLD_BIAS = 3.0  # so that an untrained network holds
+MAX_LOGIT = 1e4  # a network past this has diverged
+
+Network = tuple[Record, Table, Table]  # its output layer, hidden units and links
+
+
+@inline
+def _activate(kind: int, total: Lanes) -> Lanes:
+    if kind == RELU:
+        return larger(0.0, total)
+    if kind == SIGMOID:
+        return 1.0 / (1.0 + exp(-total))
+    return 2.0 / (1.0 + exp(-2.0 * total)) - 1.0
+
+
+@inline
+def _slope(kind: int, output: Lanes) -> Lanes:
+    """The activation's derivative, from its output."""
+    if kind == RELU:
+        return where(output > 0.0, 1.0, 0.0)
+    if kind == SIGMOID:
+        return fma(-output, output, output)
+    return fma(-output, output, 1.0)
+
+
+@inline
+def _dot(weights: Table, values: Triple, start: Lanes) -> Lanes:
+    return fma(weights[0], values[0], fma(weights[1], values[1], fma(weights[2], values[2], start)))
+
+
+@inline
+def _add_scaled(weights: Table, values: Triple, factor: Lanes) -> None:
+    for index in range(3):
+        weights[index] = fma(factor, values[index], weights[index])
+
+
+@inline
+def forward(design: Record, network: Network, inputs: Triple) -> Lanes:
+    """Set each unit's output and the three odds. Returns where the network is still sound."""
+    output, units, links = network
+    starts, kind, layers = design.layer_starts, design.activation, design.layers
+    for index in range(starts[1]):
+        unit = units[index]
+        unit.output = _activate(kind, _dot(unit.w_in, inputs, unit.bias))
+    if layers > 1:
+        _forward_through_links(design, units, links)
+
+    buy, hold, sell = output.bias[BUY], output.bias[HOLD], output.bias[SELL]
+    for index in range(starts[layers - 1], starts[layers]):
+        unit = units[index]
+        buy = fma(unit.w_out[BUY], unit.output, buy)
+        hold = fma(unit.w_out[HOLD], unit.output, hold)
+        sell = fma(unit.w_out[SELL], unit.output, sell)
+    sound = abs(buy) + abs(hold) + abs(sell) < MAX_LOGIT
+
+    top = larger(buy, larger(hold, sell))
+    buy, hold, sell = exp(buy - top), exp(hold - top), exp(sell - top)
+    share = 1.0 / (buy + hold + sell)
+    output.odds[BUY], output.odds[HOLD], output.odds[SELL] = buy * share, hold * share, sell * share
+    return sound
+
+
+@routine
+def _forward_through_links(design: Record, units: Table, links: Table) -> None:
+    starts, link = design.layer_starts, 0
+    for layer in range(1, design.layers):
+        for index in range(starts[layer], starts[layer + 1]):
+            total = units[index].bias
+            for source in range(starts[layer - 1], starts[layer]):
+                total = fma(links[link].weight, units[source].output, total)
+                link += 1
+            units[index].output = _activate(design.activation, total)
+
+
+@inline
+def backward(design: Record, network: Network, inputs: Triple, push: Triple) -> None:
+    """One gradient step after `forward(inputs)`. `push` is -rate * d(loss)/d(logit)."""
+    output, units, links = network
+    starts, kind, layers = design.layer_starts, design.activation, design.layers
+    _add_scaled(output.bias, push, 1.0)
+    for index in range(starts[layers - 1], starts[layers]):
+        unit = units[index]
+        unit.error = _dot(unit.w_out, push, 0.0) * _slope(kind, unit.output)
+        _add_scaled(unit.w_out, push, unit.output)
+    if layers > 1:
+        _backward_through_links(design, units, links)
+    for index in range(starts[1]):
+        unit = units[index]
+        _add_scaled(unit.w_in, inputs, unit.error)
+        unit.bias += unit.error
+
+
+@routine
+def _backward_through_links(design: Record, units: Table, links: Table) -> None:
+    starts, first_link = design.layer_starts, design.links
+    for layer in range(design.layers - 1, 0, -1):
+        sources = starts[layer] - starts[layer - 1]
+        first_link -= sources * (starts[layer + 1] - starts[layer])
+        for offset in range(sources):
+            source, link = units[starts[layer - 1] + offset], first_link + offset
+            error = in_lanes(0.0)
+            for index in range(starts[layer], starts[layer + 1]):
+                error = fma(links[link].weight, units[index].error, error)
+                links[link].weight = fma(units[index].error, source.output, links[link].weight)
+                link += sources
+            source.error = error * _slope(design.activation, source.output)
+        for index in range(starts[layer], starts[layer + 1]):
+            units[index].bias += units[index].error
+
+
+@inline
+def _push(design: Record, odds: Table, lesson: Record) -> Triple:
+    """The step for each logit: down the cross-entropy, or up the expected advantage."""
+    target, rate = lesson.target, lesson.rate
+    if design.label == BY_ADVANTAGE:
+        mean = _dot(odds, (target[BUY], target[HOLD], target[SELL]), 0.0)
+        return (
+            rate * odds[BUY] * (target[BUY] - mean),
+            rate * odds[HOLD] * (target[HOLD] - mean),
+            rate * odds[SELL] * (target[SELL] - mean),
+        )
+    return (
+        rate * (target[BUY] - odds[BUY]),
+        rate * (target[HOLD] - odds[HOLD]),
+        rate * (target[SELL] - odds[SELL]),
+    )
+
+
+@inline
+def _triple(values: Table) -> Triple:
+    return values[0], values[1], values[2]
+
+
+@routine
+def study(design: Record, network: Network, lessons: Table, count: int, which: int) -> None:
+    """For each lesson, step toward its target on earlier inputs, then answer its own.
+
+    The last forward pass used those earlier inputs and today's weights, so it is not repeated.
+    """
+    output = network[0]
+    inputs = _triple(output.inputs)
+    for index in range(count):
+        lesson = lessons[index]
+        if design.label == BY_ADVANTAGE:
+            inputs = _triple(lesson.earlier_inputs)
+            _forward_apart(design, network, inputs)
+        backward(design, network, inputs, _push(design, output.odds, lesson))
+        inputs = _triple(lesson.inputs)
+        lesson.sound = where(forward(design, network, inputs), lesson.sound, 0.0)
+        for action in range(3):
+            lesson.odds[which][action] = output.odds[action]
+    output.inputs[0], output.inputs[1], output.inputs[2] = inputs
+
+
+@routine
+def _forward_apart(design: Record, network: Network, inputs: Triple) -> None:
+    forward(design, network, inputs)
+
+
+@inline
+def _first_weight(pack: Record, limit: float) -> Lanes:
+    return fma(uniform(pack), 2 * limit, -limit)
+
+
+@routine
+def initialise(design: Record, network: Network, pack: Record) -> None:
+    """Draw the first weights from the pack's seeds: Glorot's for the article and between layers."""
+    output, units, links = network
+    starts, layers, article = design.layer_starts, design.layers, design.preset == ARTICLE
+    limit_in = math.sqrt(6 / (3 + starts[1])) if article else 1.0
+    limit_out = math.sqrt(6 / (3 + starts[layers] - starts[layers - 1])) if article else 0.1
+    for index in range(design.units):
+        units[index].bias = 0.0
+        for weight in range(3):
+            units[index].w_in[weight] = _first_weight(pack, limit_in)
+            units[index].w_out[weight] = _first_weight(pack, limit_out)
+    link = 0
+    for layer in range(1, layers):
+        sources, size = starts[layer] - starts[layer - 1], starts[layer + 1] - starts[layer]
+        for _ in range(sources * size):
+            links[link].weight = _first_weight(pack, math.sqrt(6 / (sources + size)))
+            link += 1
+    for index in range(3):
+        output.bias[index] = HOLD_BIAS if index == HOLD and not article else 0.0
+        output.inputs[index] = 0.0
+    _forward_apart(design, network, _triple(output.inputs))

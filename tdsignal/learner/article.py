@@ -6,7 +6,8 @@ from tdsignal.jit.records import Record
 from tdsignal.learner.critic import value_target
 from tdsignal.learner.layout import EXPECTED, WEIGHTED
 from tdsignal.learner.markov import Recent, likeliest_after, probability, state_ago
-from tdsignal.learner.teacher import direction_of, set_rate, write
+from tdsignal.learner.maths import put
+from tdsignal.learner.teacher import direction_of
 from tdsignal.market.bars import Prices
 
 
@@ -38,7 +39,7 @@ def teach_as_listed(
     for action in range(3):
         critic.q_sa[updated][action] = critic.q_v[updated]
 
-    write(critic, lesson.inputs, (in_lanes(cell % 3), value, in_lanes(cell // 3)))
-    write(critic, lesson.target, direction_of(move))
-    set_rate(critic, lesson, 1.0, critic.learning_rate)
+    put(lesson.inputs, (in_lanes(cell % 3), value, in_lanes(cell // 3)))
+    put(lesson.target, direction_of(move))
+    lesson.live, lesson.rate = 1.0, critic.learning_rate
     return value, td_error

@@ -11,13 +11,12 @@ from tdsignal.jit.lanes import Lanes, fma, in_lanes, larger, sqrt, where
 from tdsignal.jit.records import Record
 from tdsignal.learner.layout import CONSTANT, EXPECTED, OFF_POLICY, WEIGHTED
 from tdsignal.learner.markov import probability
-from tdsignal.learner.maths import one_hot, uniform
+from tdsignal.learner.maths import Triple, get, one_hot, uniform
 from tdsignal.learner.schedules import scheduled
 from tdsignal.learner.states import BUY, HOLD, SELL, STATES
 
 PRIOR_VISITS = 20.0  # the weight of the zero that each entry starts from
 
-Triple = tuple[Lanes, Lanes, Lanes]  # for long, flat and short
 Exploration = tuple[Lanes, Lanes]  # whether the next position is drawn at random, and that draw
 
 
@@ -38,12 +37,6 @@ def worth_after_switch(worths: Triple, held: float, taken: Lanes, cost: float) -
 
 
 @inline
-def worths_in(critic: Record, state: int) -> Triple:
-    q_sa = critic.q_sa[state]
-    return q_sa[BUY], q_sa[HOLD], q_sa[SELL]
-
-
-@inline
 def greedy(worths: Triple, held: float, cost: float) -> tuple[Lanes, Lanes]:
     """The best position to take from the one held, and its worth after the switch."""
     long = worths[BUY] - cost * abs(1 - held)
@@ -59,7 +52,7 @@ def follow_policy(
     critic: Record, state: int, held: float, cost: float, exploration: Exploration
 ) -> tuple[Lanes, Lanes]:
     """The next position and its worth: epsilon-greedy for SARSA, greedy for Q-learning."""
-    worths = worths_in(critic, state)
+    worths = get(critic.q_sa[state])
     best, best_worth = greedy(worths, held, cost)
     explores, drawn = exploration
     explores &= ~(critic.policy == OFF_POLICY)
@@ -132,7 +125,7 @@ def standard_error(critic: Record, state: int) -> Lanes:
 @inline
 def favoured_action(critic: Record, state: int, cost: float) -> Triple:
     """Buy or sell where that beats staying flat by more than its cost and the noise."""
-    long, flat, short = worths_in(critic, state)
+    long, flat, short = get(critic.q_sa[state])
     hurdle = fma(critic.caution, standard_error(critic, state), cost)
     return one_hot(
         (long - flat > hurdle) & (long >= short), (short - flat > hurdle) & (short > long)

@@ -84,7 +84,6 @@ CRITIC = record(
 # What the critic hands the network for one bar, and what comes back.
 LESSON = record(
     live=lanes(),
-    sound=lanes(),
     rate=lanes(),
     target=lanes(3),
     inputs=lanes(3),

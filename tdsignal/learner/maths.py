@@ -1,8 +1,10 @@
-"""The exponential and random draws, for lanes."""
+"""Small tools for lanes: the exponential, random draws and triples."""
 
 from tdsignal.jit.compiler import inline
 from tdsignal.jit.lanes import Lanes, bits_of, fma, from_bits, larger, smaller, where
-from tdsignal.jit.records import Record
+from tdsignal.jit.records import Record, Table
+
+Triple = tuple[Lanes, Lanes, Lanes]  # for the three inputs, or for buy, hold and sell
 
 LOG2_E = 1.4426950408889634
 ROUNDER = 1.5 * 2**23  # added to a float32, leaves its nearest whole number in the low bits
@@ -32,6 +34,21 @@ def uniform(owner: Record) -> Lanes:
 
 
 @inline
-def one_hot(buy: Lanes, sell: Lanes) -> tuple[Lanes, Lanes, Lanes]:
+def get(three: Table) -> Triple:
+    return three[0], three[1], three[2]
+
+
+@inline
+def put(three: Table, values: Triple) -> None:
+    three[0], three[1], three[2] = values
+
+
+@inline
+def dot(three: Table, values: Triple, start: Lanes) -> Lanes:
+    return fma(three[0], values[0], fma(three[1], values[1], fma(three[2], values[2], start)))
+
+
+@inline
+def one_hot(buy: Lanes, sell: Lanes) -> Triple:
     """Buy, hold and sell as ones and zeros, from two masks that never both hold."""
     return where(buy, 1.0, 0.0), where(buy | sell, 0.0, 1.0), where(sell, 1.0, 0.0)

@@ -5,7 +5,6 @@ from tdsignal.jit.lanes import Lanes, fma, in_lanes, where
 from tdsignal.jit.records import Record, Table
 from tdsignal.learner.critic import (
     Exploration,
-    Triple,
     discount,
     explore,
     follow_policy,
@@ -15,10 +14,10 @@ from tdsignal.learner.critic import (
     value_target,
     visit,
     worth_after_switch,
-    worths_in,
 )
 from tdsignal.learner.layout import DYNAMIC, EXPECTED, LAMBDA, NSTEP, OFF_POLICY, TD0
 from tdsignal.learner.markov import probability
+from tdsignal.learner.maths import Triple, dot, get, put
 from tdsignal.learner.states import BUY, HOLD, SELL, STATES
 
 FADED = 1e-12  # smaller traces are dropped: some processors crawl on denormal numbers
@@ -89,19 +88,14 @@ def _spread_over_traces(critic: Record, state: int, td_error: Lanes, worths: Tri
     critic.value_trace[state] += 1.0
     for action in range(3):
         critic.position_trace[state][action][action] += 1.0
-    long, flat, short = worths_in(critic, state)
+    long, flat, short = get(critic.q_sa[state])
     errors = (worths[BUY] - long, worths[HOLD] - flat, worths[SELL] - short)
     for past in range(STATES):
         step = critic.step_size[past]
         critic.q_v[past] = fma(step, critic.value_trace[past] * td_error, critic.q_v[past])
         for action in range(3):
-            error = _dot(critic.position_trace[past][action], errors)
+            error = dot(critic.position_trace[past][action], errors, 0.0)
             critic.q_sa[past][action] = fma(step, error, critic.q_sa[past][action])
-
-
-@inline
-def _dot(traces: Table, weights: Triple) -> Lanes:
-    return fma(traces[0], weights[0], fma(traces[1], weights[1], traces[2] * weights[2]))
 
 
 @inline
@@ -112,7 +106,7 @@ def _passed_on(
 
     Watkins's Q(lambda) cuts the trace where exploration leaves the greedy path.
     """
-    best = greedy(worths_in(critic, state), held, cost)[0]
+    best = greedy(get(critic.q_sa[state]), held, cost)[0]
     taken = where(draw[0], draw[1], best)
     cut = (critic.policy == OFF_POLICY) & ~(taken == best)
     return taken, where(cut, 0.0, critic.gamma * critic.trace_decay)
@@ -131,16 +125,22 @@ def _fade_traces(critic: Record, next_state: int, cost: float, draw: Exploration
             where(short == position, short_share, 0.0),
         )
 
-    into = (shares_into(1.0), shares_into(0.0), shares_into(-1.0))
+    to_long, to_flat, to_short = shares_into(1.0), shares_into(0.0), shares_into(-1.0)
+    fade = critic.gamma * critic.trace_decay
     for past in range(STATES):
-        faded = critic.value_trace[past] * critic.gamma * critic.trace_decay
-        alive = faded > FADED
-        critic.value_trace[past] = where(alive, faded, 0.0)
+        critic.value_trace[past] = _unless_faded(fade * critic.value_trace[past])
         for action in range(3):
             trace = critic.position_trace[past][action]
-            moved = (_dot(trace, into[BUY]), _dot(trace, into[HOLD]), _dot(trace, into[SELL]))
-            for position in range(3):
-                trace[position] = where(moved[position] > FADED, moved[position], 0.0)
+            moved = (dot(trace, to_long, 0.0), dot(trace, to_flat, 0.0), dot(trace, to_short, 0.0))
+            put(
+                trace,
+                (_unless_faded(moved[BUY]), _unless_faded(moved[HOLD]), _unless_faded(moved[SELL])),
+            )
+
+
+@inline
+def _unless_faded(trace: Lanes) -> Lanes:
+    return where(trace > FADED, trace, 0.0)
 
 
 @routine
@@ -165,5 +165,4 @@ def _bellman_backup(
             fma(weight, follow_policy(critic, successor, 0.0, cost, draw)[1], ahead[HOLD]),
             fma(weight, follow_policy(critic, successor, -1.0, cost, draw)[1], ahead[SELL]),
         )
-    for action in range(3):
-        critic.q_sa[state][action] = ahead[action]
+    put(critic.q_sa[state], ahead)

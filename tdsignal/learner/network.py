@@ -5,9 +5,8 @@ import math
 from tdsignal.jit.compiler import inline, routine
 from tdsignal.jit.lanes import Lanes, fma, in_lanes, larger, where
 from tdsignal.jit.records import Record, Table
-from tdsignal.learner.critic import Triple
 from tdsignal.learner.layout import ARTICLE, BY_ADVANTAGE, RELU, SIGMOID
-from tdsignal.learner.maths import exp, uniform
+from tdsignal.learner.maths import Triple, dot, exp, get, put, uniform
 from tdsignal.learner.states import BUY, HOLD, SELL
 
 HOLD_BIAS = 3.0  # so that an untrained network holds
@@ -36,24 +35,19 @@ def _slope(kind: int, output: Lanes) -> Lanes:
 
 
 @inline
-def _dot(weights: Table, values: Triple, start: Lanes) -> Lanes:
-    return fma(weights[0], values[0], fma(weights[1], values[1], fma(weights[2], values[2], start)))
-
-
-@inline
 def _add_scaled(weights: Table, values: Triple, factor: Lanes) -> None:
     for index in range(3):
         weights[index] = fma(factor, values[index], weights[index])
 
 
 @inline
-def forward(design: Record, network: Network, inputs: Triple) -> Lanes:
-    """Set each unit's output and the three odds. Returns where the network is still sound."""
+def forward(design: Record, network: Network, inputs: Triple) -> None:
+    """Set each unit's output and the three odds, which are NaN once the network has diverged."""
     output, units, links = network
     starts, kind, layers = design.layer_starts, design.activation, design.layers
     for index in range(starts[1]):
         unit = units[index]
-        unit.output = _activate(kind, _dot(unit.w_in, inputs, unit.bias))
+        unit.output = _activate(kind, dot(unit.w_in, inputs, unit.bias))
     if layers > 1:
         _forward_through_links(design, units, links)
 
@@ -67,9 +61,8 @@ def forward(design: Record, network: Network, inputs: Triple) -> Lanes:
 
     top = larger(buy, larger(hold, sell))
     buy, hold, sell = exp(buy - top), exp(hold - top), exp(sell - top)
-    share = 1.0 / (buy + hold + sell)
-    output.odds[BUY], output.odds[HOLD], output.odds[SELL] = buy * share, hold * share, sell * share
-    return sound
+    share = where(sound, 1.0, math.nan) / (buy + hold + sell)
+    put(output.odds, (buy * share, hold * share, sell * share))
 
 
 @routine
@@ -92,7 +85,7 @@ def backward(design: Record, network: Network, inputs: Triple, push: Triple) -> 
     _add_scaled(output.bias, push, 1.0)
     for index in range(starts[layers - 1], starts[layers]):
         unit = units[index]
-        unit.error = _dot(unit.w_out, push, 0.0) * _slope(kind, unit.output)
+        unit.error = dot(unit.w_out, push, 0.0) * _slope(kind, unit.output)
         _add_scaled(unit.w_out, push, unit.output)
     if layers > 1:
         _backward_through_links(design, units, links)
@@ -125,7 +118,7 @@ def _push(design: Record, odds: Table, lesson: Record) -> Triple:
     """The step for each logit: down the cross-entropy, or up the expected advantage."""
     target, rate = lesson.target, lesson.rate
     if design.label == BY_ADVANTAGE:
-        mean = _dot(odds, (target[BUY], target[HOLD], target[SELL]), 0.0)
+        mean = dot(odds, get(target), 0.0)
         return (
             rate * odds[BUY] * (target[BUY] - mean),
             rate * odds[HOLD] * (target[HOLD] - mean),
@@ -138,11 +131,6 @@ def _push(design: Record, odds: Table, lesson: Record) -> Triple:
     )
 
 
-@inline
-def _triple(values: Table) -> Triple:
-    return values[0], values[1], values[2]
-
-
 @routine
 def study(design: Record, network: Network, lessons: Table, count: int, which: int) -> None:
     """For each lesson, step toward its target on earlier inputs, then answer its own.
@@ -150,18 +138,17 @@ def study(design: Record, network: Network, lessons: Table, count: int, which: i
     The last forward pass used those earlier inputs and today's weights, so it is not repeated.
     """
     output = network[0]
-    inputs = _triple(output.inputs)
+    inputs = get(output.inputs)
     for index in range(count):
         lesson = lessons[index]
         if design.label == BY_ADVANTAGE:
-            inputs = _triple(lesson.earlier_inputs)
+            inputs = get(lesson.earlier_inputs)
             _forward_apart(design, network, inputs)
         backward(design, network, inputs, _push(design, output.odds, lesson))
-        inputs = _triple(lesson.inputs)
-        lesson.sound = where(forward(design, network, inputs), lesson.sound, 0.0)
-        for action in range(3):
-            lesson.odds[which][action] = output.odds[action]
-    output.inputs[0], output.inputs[1], output.inputs[2] = inputs
+        inputs = get(lesson.inputs)
+        forward(design, network, inputs)
+        put(lesson.odds[which], get(output.odds))
+    put(output.inputs, inputs)
 
 
 @routine
@@ -195,4 +182,4 @@ def initialise(design: Record, network: Network, pack: Record) -> None:
     for index in range(3):
         output.bias[index] = HOLD_BIAS if index == HOLD and not article else 0.0
         output.inputs[index] = 0.0
-    _forward_apart(design, network, _triple(output.inputs))
+    _forward_apart(design, network, get(output.inputs))

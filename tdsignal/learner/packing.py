@@ -54,7 +54,7 @@ def _design(settings: Settings) -> Records:
 def _scratch(design: Records, critics: Records) -> Scratch:
     networks, slots = max(design["networks"].item(), 1), min(len(critics), LANES)
     return (
-        allocate(layout.BLOCK, layout.LESSON),
+        allocate(2 * layout.BLOCK, layout.LESSON),
         allocate(networks, layout.OUTPUT),
         allocate(networks * design["units"].item(), layout.UNIT),
         allocate(networks * design["links"].item(), layout.LINK),

@@ -42,23 +42,14 @@ def run_packs(
             initialise(design, _network(design, scratch, which), pack)
         for first in range(0, len(close), BLOCK):
             count = min(BLOCK, len(close) - first)
-            _clear(lessons, count)
             for slot in range(pack.end_critic - pack.first_critic):
                 critic = view(critics)[pack.first_critic + slot]
-                own_steps, cost = after(steps, slot * design.steps_kept), costs[critic.cost_row]
-                notes = journal[:0] if slot else journal
-                _criticise(
-                    design,
-                    critic,
-                    own_steps,
-                    recent[slot],
-                    lessons,
-                    close,
-                    cost,
-                    first,
-                    count,
-                    notes,
-                )
+                memory = (after(steps, slot * design.steps_kept), recent[slot])
+                market = (close, costs[critic.cost_row])
+                own, notes = (after(lessons, BLOCK), journal[:0]) if slot else (lessons, journal)
+                _criticise(design, critic, memory, market, own, first, count, notes)
+                if slot:
+                    _merge(lessons, own, count, critic.mine)
             for which in range(design.networks):
                 study(design, _network(design, scratch, which), lessons, count, which)
             _vote(design, pack, lessons, votes[number * LANES :], first, count, journal)
@@ -70,50 +61,62 @@ def _network(design: Record, scratch: Scratch, which: int) -> Network:
     return outputs[which], after(units, which * design.units), after(links, which * design.links)
 
 
-@inline
-def _clear(lessons: Table, count: int) -> None:
-    """A lane that no critic writes to has not begun: it learns nothing and holds."""
-    for index in range(count):
-        lesson = lessons[index]
-        lesson.live, lesson.rate, lesson.sound = 0.0, 0.0, 1.0
-        for field in range(3):
-            lesson.inputs[field] = lesson.target[field] = 0.0
-
-
 @routine
 def _criticise(
     design: Record,
     critic: Record,
-    steps: Table,
-    recent: Recent,
+    memory: tuple[Table, Recent],
+    market: tuple[Prices, Prices],
     lessons: Table,
-    close: Prices,
-    costs: Prices,
     first: int,
     count: int,
     journal: Records,
 ) -> None:
+    """Take one critic through a block of bars, and write a lesson for each."""
+    (steps, recent), (close, costs), article = memory, market, design.preset == ARTICLE
     for bar in range(first, first + count):
-        state, reward = observe(critic, close, bar)
-        if state == NO_STATE:
-            continue
         previous, lesson = critic.state, lessons[bar - first]
-        enter(critic, recent, state)
-        if design.preset != ARTICLE:
+        state, reward = observe(critic, close, bar)
+        if state != NO_STATE:
+            enter(critic, recent, state)
+        if critic.states_seen < (critic.scale if article else 1):
+            _write_blank(lesson)
+            continue
+        if article:
+            value, td_error = teach_as_listed(critic, recent, lesson, close, bar)
+        else:
             cost = costs[bar] / critic.volatility if critic.volatility > 0 else 0.0
             td_error = teach(design, critic, steps, lesson, previous, reward, cost)
             value = critic.q_v[state]
-        elif critic.states_seen >= critic.scale:
-            value, td_error = teach_as_listed(critic, recent, lesson, close, bar)
-        else:
-            continue
-        lesson.sound = where((critic.mine > 0.0) & ~(abs(value) < 1e30), 0.0, lesson.sound)
         if len(journal):
             entry = journal[bar]
             entry.state, entry.value, entry.td_error = state, lane(value, 0), lane(td_error, 0)
-            entry.projected = (
-                critic.cell if design.preset == ARTICLE else likeliest_after(critic, state)
-            )
+            entry.projected = critic.cell if article else likeliest_after(critic, state)
+
+
+@inline
+def _write_blank(lesson: Record) -> None:
+    """A learner that has not begun learns nothing, and holds."""
+    lesson.live = lesson.rate = 0.0
+    for index in range(3):
+        lesson.inputs[index] = lesson.target[index] = lesson.earlier_inputs[index] = 0.0
+
+
+@routine
+def _merge(lessons: Table, others: Table, count: int, theirs: Lanes) -> None:
+    """Take another critic's lanes of its lessons."""
+
+    def merged(ours: Lanes, other: Lanes) -> Lanes:
+        # A plain choice would compile to a masked store, which is slow on AMD processors.
+        return where(theirs > 0.0, 0.0, ours) + where(theirs > 0.0, other, 0.0)
+
+    for index in range(count):
+        lesson, other = lessons[index], others[index]
+        lesson.live, lesson.rate = merged(lesson.live, other.live), merged(lesson.rate, other.rate)
+        for at in range(3):
+            lesson.inputs[at] = merged(lesson.inputs[at], other.inputs[at])
+            lesson.target[at] = merged(lesson.target[at], other.target[at])
+            lesson.earlier_inputs[at] = merged(lesson.earlier_inputs[at], other.earlier_inputs[at])
 
 
 @inline
@@ -136,13 +139,16 @@ def _vote(
     healthy_bars = in_lanes(0.0)
     for bar in range(first, first + count):
         lesson = lessons[bar - first]
-        buyer, seller = lesson.odds[0], lesson.odds[max(design.networks - 1, 0)]
+        buyer = seller = lesson.target  # with no network, the table's choice is the answer
+        if design.networks:
+            buyer, seller = lesson.odds[0], lesson.odds[design.networks - 1]
         buys, sells = _most_probable(buyer)[0], _most_probable(seller)[1]
         if design.preset == ARTICLE:
             vote = where(buys, 100.0, 0.0) - where(sells, 100.0, 0.0)
         else:
             vote = where(buys, 100.0 * buyer[BUY], where(sells, -100.0 * seller[SELL], 0.0))
-        pack.healthy *= lesson.sound
+        finite = abs(buyer[BUY] + seller[BUY] + lesson.inputs[1]) < np.inf
+        pack.healthy *= where(finite, 1.0, 0.0)
         healthy_bars += pack.healthy
         vote = where(lesson.live * pack.healthy > 0.0, vote, 0.0)
         for index in range(LANES):

@@ -1,28 +1,16 @@
 """The default learner's bar: update the critic, and write the network's lesson."""
 
 from tdsignal.jit.compiler import inline, routine
-from tdsignal.jit.lanes import Lanes, fma, in_lanes, larger, smaller, where
+from tdsignal.jit.lanes import Lanes, fma, in_lanes, larger, smaller
 from tdsignal.jit.records import Record, Table
-from tdsignal.learner.critic import Triple, favoured_action, standard_error
+from tdsignal.learner.critic import favoured_action, standard_error
 from tdsignal.learner.layout import ADVANTAGE_BARS, BY_ADVANTAGE, BY_DIRECTION, TABLE
+from tdsignal.learner.maths import Triple, get, put
 from tdsignal.learner.methods import update
 from tdsignal.learner.schedules import scheduled, watch_for_change
 from tdsignal.learner.states import NO_STATE
 
 MAX_VALUE_INPUT = 4.0  # standard errors; more would only saturate the network
-
-
-@inline
-def write(critic: Record, field: Table, values: Triple) -> None:
-    """Fill this critic's lanes of a lesson, and leave the other critics' alone."""
-    for index in range(3):
-        field[index] = where(critic.mine > 0.0, values[index], field[index])
-
-
-@inline
-def set_rate(critic: Record, lesson: Record, live: float, rate: Lanes) -> None:
-    lesson.live = where(critic.mine > 0.0, live, lesson.live)
-    lesson.rate = where(critic.mine > 0.0, rate, lesson.rate)
 
 
 @inline
@@ -52,17 +40,18 @@ def teach(
     score = critic.q_v[state] / standard_error(critic, state)
     score = larger(-MAX_VALUE_INPUT, smaller(MAX_VALUE_INPUT, score))
     inputs = (in_lanes(state // 3 - 1), score, in_lanes(state % 3 - 1))
-    write(critic, lesson.inputs, inputs)
+    put(lesson.inputs, inputs)
 
     if design.head == TABLE:
-        write(critic, lesson.odds[0], favoured_action(critic, state, cost))
+        put(lesson.target, favoured_action(critic, state, cost))
     elif design.label == BY_ADVANTAGE:
         rate *= _write_advantages(critic, lesson, inputs, td_error, cost)
     elif design.label == BY_DIRECTION:
-        write(critic, lesson.target, direction_of(reward))
-    elif previous != NO_STATE:
-        write(critic, lesson.target, favoured_action(critic, previous, cost))
-    set_rate(critic, lesson, 1.0, rate)
+        put(lesson.target, direction_of(reward))
+    else:
+        # On the first bar the rate is 0, so any target will do.
+        put(lesson.target, favoured_action(critic, max(previous, 0), cost))
+    lesson.live, lesson.rate = 1.0, rate
     return td_error
 
 
@@ -86,9 +75,9 @@ def _write_advantages(
         critic.past_costs[oldest],
         critic.past_inputs[oldest],
     )
-    write(critic, lesson.target, (move - paid, in_lanes(0.0), -move - paid))
-    write(critic, lesson.earlier_inputs, (past[0], past[1], past[2]))
+    put(lesson.target, (move - paid, in_lanes(0.0), -move - paid))
+    put(lesson.earlier_inputs, get(past))
 
-    past[0], past[1], past[2] = inputs
+    put(past, inputs)
     critic.past_values[oldest], critic.past_costs[oldest] = critic.q_v[critic.state], cost
     return 1.0 if critic.states_seen > ADVANTAGE_BARS else 0.0

@@ -31,7 +31,7 @@ class Votes(NamedTuple):
     rows: Rows
     votes: NDArray[np.float32]  # [len(rows), bars], from -100 to 100
     healthy_bars: NDArray[np.int64]  # fewer than the bars where the learner diverged
-    critic: Records  # the first row's, at the last bar, in lane 0
+    critic: Records | None  # the first row's, at the last bar, in lane 0
 
 
 def new_journal(bars: int) -> Records:

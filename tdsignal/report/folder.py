@@ -1,0 +1,78 @@
+"""The output folder: files arrive whole or not at all, and never replace a user's own."""
+
+import hashlib
+import shutil
+import tempfile
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+
+from tdsignal.errors import InputError, TdsignalError
+
+# Lists a hash of each file that a command wrote, so that a later run knows what it may replace.
+MANIFEST = ".tdsignal"
+STAGING = ".tdsignal-writing-"
+
+
+def _signature(command: str, path: Path) -> str:
+    with path.open("rb") as file:
+        return f"{command} {path.name} {hashlib.file_digest(file, 'sha256').hexdigest()}"
+
+
+@dataclass(frozen=True)
+class Folder:
+    path: Path
+    command: str
+    overwrite: bool = False
+
+    def check(self, names: Iterable[str], inputs: Iterable[Path | None] = ()) -> None:
+        """Refuse now what `write` could not do, or should not."""
+        nearest = next(path for path in (self.path, *self.path.absolute().parents) if path.exists())
+        try:
+            Path(tempfile.mkdtemp(prefix=STAGING, dir=nearest)).rmdir()
+        except OSError as error:
+            raise InputError(
+                f"Cannot write in {self.path}: {error.strerror}. Give --out a folder of your own."
+            ) from None
+        existing = [self.path / name for name in names if (self.path / name).exists()]
+        for path in existing:
+            if path.is_dir() or any(i and i.exists() and path.samefile(i) for i in inputs):
+                raise InputError(f"The results would replace {path}. Give --out another folder.")
+        if not self.overwrite:
+            ours = self._listed()
+            for path in existing:
+                if _signature(self.command, path) not in ours:
+                    raise InputError(
+                        f"{path} is not as tdsignal {self.command} left it, so it is kept. "
+                        "Give --out another folder, or add --overwrite."
+                    )
+
+    def write(self, writers: Mapping[str, Callable[[Path], object]]) -> None:
+        """Have each function write its file, then move them all into place."""
+        try:
+            self.path.mkdir(parents=True, exist_ok=True)
+            staging = Path(tempfile.mkdtemp(prefix=STAGING, dir=self.path))
+            try:
+                self._write_through(staging, writers)
+            finally:
+                shutil.rmtree(staging, ignore_errors=True)
+        except OSError as error:
+            raise TdsignalError(
+                f"Cannot write in {self.path}: {error.strerror or error}. Free some space, or "
+                "close the programs that have its files open, and run again."
+            ) from None
+
+    def _write_through(
+        self, staging: Path, writers: Mapping[str, Callable[[Path], object]]
+    ) -> None:
+        for name, writer in writers.items():
+            writer(staging / name)
+        # Old lines stay, so that a run killed between two moves leaves only files that are listed.
+        lines = self._listed()[-200:] + [_signature(self.command, staging / n) for n in writers]
+        (staging / MANIFEST).write_text("\n".join(lines), "utf-8")
+        for name in (MANIFEST, *writers):
+            (staging / name).replace(self.path / name)
+
+    def _listed(self) -> list[str]:
+        manifest = self.path / MANIFEST
+        return manifest.read_text("utf-8", "replace").splitlines() if manifest.is_file() else []

@@ -3,13 +3,15 @@
 Each move is d[t] = m[t] + noise of unit variance, and a side costs 0.03. The oracle knows m, goes
 with its sign where |m| > cost, and otherwise keeps its position. A figure is the learner's net
 profit over the oracle's, summed over the series; for noise, the share of bars with a switch.
+The defaults were chosen on seeds 0 to 9 of the TUNED_ON series, and on nothing else.
 """
 
+import math
 import sys
 import time
 from dataclasses import replace
+from functools import cache
 
-import numba
 import numpy as np
 
 from benchmarks.series import bars_from_moves
@@ -19,28 +21,40 @@ from tdsignal.settings import parse, resolve
 from tdsignal.settings.batch import Batch
 
 COST = 0.03
-# name: (weights of the last move, of the last five, of their signs' product; drift; flip period)
-SERIES = {
-    "momentum": (0.15, 0, 0, 0, 0),
-    "reversion": (-0.15, 0, 0, 0, 0),
-    "trend": (0, 0.06, 0, 0, 0),
-    "regime flips": (0.2, 0, 0, 0, 10_000),
-    "interaction": (0, 0, 0.2, -0.1, 0),
-    "weak momentum": (0.06, 0, 0, 0, 0),
-    "weak reversion": (-0.06, 0, 0, 0, 0),
-    "weak trend": (0, 0.02, 0, 0, 0),
-    "noise": (0, 0, 0, 0, 0),
+BARS = 60_000
+
+# The mean of move t, from the last five moves d, the newest last.
+TUNED_ON = {
+    "momentum": lambda t, d: 0.15 * d[-1],
+    "reversion": lambda t, d: -0.15 * d[-1],
+    "trend": lambda t, d: 0.06 * sum(d),
+    "regime flips": lambda t, d: (-0.2 if t // 10_000 % 2 else 0.2) * d[-1],
+    "interaction": lambda t, d: math.copysign(0.2, d[-1] * sum(d)) - 0.1,
+    "weak momentum": lambda t, d: 0.06 * d[-1],
+    "weak reversion": lambda t, d: -0.06 * d[-1],
+    "weak trend": lambda t, d: 0.02 * sum(d),
+    "noise": lambda t, d: 0.0,
 }
+HELD_OUT = {
+    "momentum, wild noise": lambda t, d: 0.12 * d[-1],
+    "edge that comes and goes": lambda t, d: (0.15 if t // 7_000 % 2 else 0.0) * d[-1],
+    "edge that slowly turns": lambda t, d: 0.2 * math.sin(t / 4_000) * d[-1],
+    "bounce after big moves": lambda t, d: -math.copysign(0.3, d[-1]) * (abs(d[-1]) > 1),
+    "pullback in a trend": lambda t, d: 0.05 * sum(d) - 0.15 * d[-1],
+    "drift": lambda t, d: 0.05,
+    "wild noise": lambda t, d: 0.0,
+}
+SERIES = TUNED_ON | HELD_OUT
 REQUIRED = {
-    "momentum": 0.8,
-    "reversion": 0.8,
+    "momentum": 0.80,
+    "reversion": 0.80,
     "trend": 0.85,
     "regime flips": 0.58,
     "interaction": 0.33,
 }
 VARIANTS = {
     "default": {},
-    "decay 0.005": {"alpha_schedule": "decay", "alpha": 0.005, "flat_band": 0.43},
+    "short memory": {"alpha_schedule": "decay", "alpha": 0.005, "flat_band": 0.43, "caution": 1},
     **{method: {"method": method} for method in ("nstep", "lambda", "mc", "dp")},
     "table": {"head": "table"},
     "direction": {"label": "direction"},
@@ -49,21 +63,25 @@ VARIANTS = {
 }
 
 
-@numba.njit
-def _plant(noise, last, trend, product, drift, period):
-    moves, means = noise.copy(), np.zeros(len(noise))
-    for t in range(5, len(noise)):
-        five = moves[t - 5 : t].sum()
-        mean = last * moves[t - 1] + trend * five + product * np.sign(moves[t - 1] * five) + drift
-        means[t] = -mean if period and t // period % 2 else mean
-        moves[t] += means[t]
-    return moves, means
+def wild_noise(rng, count):
+    """Fat tails (Student's t, 5 degrees) and clustered volatility (GARCH), of variance 1."""
+    shocks, variance = (rng.standard_t(5, count) * math.sqrt(3 / 5)).tolist(), 1.0
+    for t, shock in enumerate(shocks):
+        shocks[t] = shock * math.sqrt(variance)
+        variance = 0.02 + 0.06 * shocks[t] ** 2 + 0.92 * variance
+    return shocks
 
 
-def planted(name, bars, seed):
+@cache
+def planted(name, seed, count=BARS):
     """A series' moves, and the mean that each was drawn around."""
-    noise = np.random.default_rng([seed, *name.encode()]).normal(size=bars)
-    return _plant(noise, *map(float, SERIES[name]))
+    rng = np.random.default_rng([seed, *name.encode()])
+    moves = wild_noise(rng, count) if "wild" in name else rng.normal(size=count).tolist()
+    means, mean_of = [0.0] * count, SERIES[name]
+    for t in range(5, count):
+        means[t] = mean_of(t, moves[t - 5 : t])
+        moves[t] += means[t]
+    return np.array(moves), np.array(means)
 
 
 def held(calls):
@@ -76,49 +94,50 @@ def net_profit(positions, moves):
     return (positions[:-1] * moves[1:]).sum() - COST * np.abs(np.diff(positions, prepend=0)).sum()
 
 
-def votes_on(moves, batch):
+def bars_and_costs(moves):
     bars = replace(bars_from_moves(0 * moves), close=1e6 + np.cumsum(moves))
-    costs = Costs(lambda settings: np.full(len(moves), COST), ())
-    return next(learn(batch, bars, costs)).votes
+    return bars, Costs(lambda settings: np.full(len(moves), COST), ())
 
 
-def score(name, settings, seeds, bars=60_000):
+def score(name, settings, seeds):
     ours = oracle = 0.0
     for seed in seeds:
-        moves, means = planted(name, bars, seed)
-        positions = held(votes_on(moves, Batch(resolve(parse({**settings, "seed": seed}))))[0])
-        if "noise" in name:
-            ours, oracle = ours + np.count_nonzero(np.diff(positions)), oracle + bars
-        else:
+        moves, means = planted(name, seed)
+        batch = Batch(resolve(parse({**settings, "seed": seed})))
+        positions = held(next(learn(batch, *bars_and_costs(moves))).votes[0])
+        if means.any():
             ahead = np.r_[means[1:], 0]
             ours += net_profit(positions, moves)
             oracle += net_profit(held(np.where(np.abs(ahead) > COST, ahead, 0)), moves)
+        else:
+            ours, oracle = ours + np.count_nonzero(np.diff(positions)), oracle + BARS
     return ours / oracle
 
 
 def nanoseconds(settings):
-    moves = planted("momentum", 60_000, 0)[0]
+    """The learner's time for a bar and configuration, with full lanes."""
     batch = Batch.of(resolve(parse(settings)), seed=range(LANES))
-    bars = replace(bars_from_moves(0 * moves), close=1e6 + np.cumsum(moves))
-    costs = Costs(lambda settings: np.full(len(moves), COST), ())
-    times = []
+    market, times = bars_and_costs(planted("momentum", 0)[0]), []
     for _ in range(7):
-        began = time.thread_time()
-        next(learn(batch, bars, costs))
-        times.append(time.thread_time() - began)
-    return min(times) / (LANES * len(moves)) * 1e9
+        began = time.perf_counter()
+        next(learn(batch, *market))
+        times.append(time.perf_counter() - began)
+    return min(times) / (LANES * BARS) * 1e9
 
 
 def main(first_seed=1000):
-    seeds = range(int(first_seed), int(first_seed) + 16)
+    seeds = range(int(first_seed), int(first_seed) + 12)
     print("| series | required |", " | ".join(VARIANTS), "|")
     print("|---" * (len(VARIANTS) + 2) + "|")
     for name in SERIES:
-        style = ".1%" if "noise" in name else ".2f"
+        style = ".1%" if name in ("noise", "wild noise") else ".2f"
         figures = [format(score(name, settings, seeds), style) for settings in VARIANTS.values()]
-        print(f"| {name} | {REQUIRED.get(name, '')} |", " | ".join(figures), "|")
-    timings = [f"{nanoseconds(settings):.1f}" for settings in VARIANTS.values()]
-    print("| ns per bar and lane | |", " | ".join(timings), "|")
+        required = "at most 3%" if name == "noise" else REQUIRED.get(name, "")
+        print(
+            f"| {name}{' (held out)' * (name in HELD_OUT)} | {required} |", " | ".join(figures), "|"
+        )
+    timings = [f"{nanoseconds(settings):.0f}" for settings in VARIANTS.values()]
+    print("| ns per bar and configuration | |", " | ".join(timings), "|")
 
 
 if __name__ == "__main__":

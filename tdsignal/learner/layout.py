@@ -72,6 +72,7 @@ CRITIC = record(
     mean_reward=lanes(STATES),
     drift=lanes(STATES),
     surprise=lanes(),
+    doubt=lanes(),
     calm_bars=lanes(),
     value_trace=lanes(STATES),
     position_trace=lanes(STATES, 3, 3),

@@ -33,8 +33,9 @@ def teach(
     td_error = in_lanes(0.0)
     rate = in_lanes(0.0)
     if previous != NO_STATE:
+        predicted = critic.q_v[previous]
         td_error = update(critic, steps, previous, reward, state, cost)
-        watch_for_change(critic, previous, td_error)
+        watch_for_change(critic, previous, predicted, td_error)
         rate = scheduled(critic, critic.learning_rate_schedule, critic.learning_rate)
 
     score = critic.q_v[state] / standard_error(critic, state)

@@ -91,7 +91,7 @@ class Settings:
         LEARNER, whole(0, 2**31 - 1), 0, "Seeds the first weights and the exploration draws.")
     scale: int = _setting(LEARNER, whole(2, 10_000), 5, "Bars in the trend, the grid's column.")
     flat_band: float = _setting(
-        LEARNER, number(0, 10), 0.43, "A move within this many volatilities is flat.")
+        LEARNER, number(0, 10), 0.2, "A move within this many volatilities is flat.")
     markov: str = _setting(
         LEARNER,
         choice("expected", "weighted", "off", false="off", no="off", on="weighted",
@@ -105,12 +105,12 @@ class Settings:
         LEARNER, choice("on", "off", true="on", yes="on", false="off", no="off"), "on",
         "on is SARSA, off is Q-learning.")
     alpha: float = _setting(
-        LEARNER, number(0, 1, above=True), 0.005, "Step size of the Q_V and Q_SA updates.")
+        LEARNER, number(0, 1, above=True), 0.0002, "Smallest step of the Q_V and Q_SA updates.")
     gamma: float = _setting(LEARNER, FRACTION, 0.5, "Discount on each later bar's reward.")
     epsilon: float = _setting(
         LEARNER, FRACTION, 0.1, "Share of SARSA's next positions drawn at random. Places no order.")
     caution: float = _setting(
-        LEARNER, number(0, 100), 1.0, "Standard errors by which a position must beat its cost.")
+        LEARNER, number(0, 100), 0.5, "Standard errors by which a position must beat its cost.")
     learning_rate: float = _setting(
         LEARNER, number(0, 1000, above=True), 0.05, "Step size of the network.")
 

@@ -1,0 +1,189 @@
+"""The records that the kernels read and fill, and the codes in them.
+
+Inside the kernels every price is signed: a short's are negated. So for either side higher is
+better, a stop lies below the fill and a target above it, and each rule is written once.
+"""
+
+from typing import Any
+
+import numpy as np
+
+CHUNK = 1000  # bars priced at a time, so that they stay in the cache for every configuration
+GROUP = 8  # accounts whose equity is summed side by side, by vector instructions
+STRIDE = 4  # bars summed in one step; divides CHUNK
+
+# Prices that differ by less than this share are equal: 1.2345 - 0.005 is not 1.2295 in binary.
+NOISE = 1e-12
+
+LONG, SHORT = 0, 1  # places in a pair of values; the sides themselves are +1 and -1
+LOST, WON = 0, 1
+OPEN, INSIDE, CLOSE = 0, 1, 2  # the moments of a bar
+FIXED, OF_PRICE, OF_ATR = 0, 1, 2  # the terms of a distance
+BY_NOTIONAL, BY_LOTS, BY_RISK = 0, 1, 2
+EXIT_REASONS = (
+    "signal",
+    "stop_loss",
+    "take_profit",
+    "trailing_stop",
+    "max_bars",
+    "stop_out",
+    "end",
+)
+SIGNAL, STOP_LOSS, TAKE_PROFIT, TRAILING_STOP, MAX_BARS, STOP_OUT, END = range(len(EXIT_REASONS))
+NEVER = 2**40  # bars
+KEEP = 2  # in place of a side to take over: the account carries on as it is
+
+
+def _record(**fields: Any) -> np.dtype[Any]:
+    return np.dtype(list(fields.items()), align=True)
+
+
+def _floats(*shape: int) -> tuple[type, tuple[int, ...]]:
+    return np.float64, shape
+
+
+def _counts(*shape: int) -> tuple[type, tuple[int, ...]]:
+    return np.int64, shape
+
+
+FLOAT, COUNT, DISTANCE = np.float64, np.int64, _floats(3)
+
+# One configuration's orders, costs and account, in price units and plain fractions.
+RULE = _record(
+    open_vote=(np.float32, (2,)),  # by side: the least vote for it that opens; inf if barred
+    close_vote=np.float32,  # a vote for the held side of at most this (below 0) closes it
+    quiet_vote=np.float32,  # and one above this changes nothing
+    hold_closes=COUNT,
+    first_minute=COUNT,
+    minutes=COUNT,
+    delay=COUNT,
+    offset=DISTANCE,
+    expiration=COUNT,
+    stop_loss=DISTANCE,  # infinite where off, as are the next two
+    take_profit=DISTANCE,
+    trailing_stop=DISTANCE,
+    max_bars=COUNT,
+    sizing=COUNT,
+    size=FLOAT,
+    spread=DISTANCE,
+    file_spread=FLOAT,
+    rollover_spread=FLOAT,
+    slippage=DISTANCE,
+    commission=FLOAT,
+    fee=FLOAT,
+    swap=_floats(2, 2),  # by side, a night: fixed, and of the price
+    deposit=FLOAT,
+    fixed_size=COUNT,
+    margin=FLOAT,
+    stop_out=FLOAT,
+    contract_size=FLOAT,
+    lot_step=FLOAT,
+)
+
+# One chunk of bars under one set of costs. A side's quote is the price at which it would close.
+DESK = _record(
+    first=COUNT,
+    bars=COUNT,
+    ends=COUNT,  # whether the chunk's last bar is the run's last
+    inverted=COUNT,
+    recording=COUNT,
+    time=_counts(CHUNK),
+    minute=_counts(CHUNK),
+    atr=_floats(CHUNK),  # as known at the open
+    spread=_floats(3, CHUNK),
+    spread_share=_floats(2),  # how much of the spread lies between the bars and each side's quote
+    rate=_floats(3, CHUNK),  # account money for one of the quote currency
+    open=_floats(2, CHUNK),
+    best=_floats(2, CHUNK),
+    worst=_floats(2, CHUNK),
+    close=_floats(2, CHUNK),
+    carry=_floats(2, 3, CHUNK),  # swap on one unit since the first bar, in the quote currency
+    mark=_floats(2, CHUNK),  # close plus carry
+    mark_rate=_floats(2, CHUNK),
+    least_carry=_floats(2),
+    least_inverse_rate=FLOAT,
+    equity=_floats(GROUP, CHUNK),
+    **dict.fromkeys(
+        ("last", "scale", "compounds", "peak", "peak_scale", "lowest", "fall", "fall_share"),
+        _floats(GROUP),
+    ),
+    **dict.fromkeys(("returns", "squares", "downside"), _floats(GROUP)),
+)
+
+POSITION = {
+    "side": COUNT,
+    "entry_bar": COUNT,
+    "entry_time": COUNT,
+    "entry": FLOAT,
+    "entry_carry": FLOAT,
+    "lots": FLOAT,
+    "units": FLOAT,
+    "entry_commission": FLOAT,
+    "entry_spread": FLOAT,  # paid on each unit, as is the next
+    "entry_slippage": FLOAT,
+    "cushion": FLOAT,  # money that each unit can lose before the stop-out
+    "stop": FLOAT,
+    "target": FLOAT,
+    "trail": FLOAT,
+    "best_close": FLOAT,
+    "best": FLOAT,
+    "worst": FLOAT,
+    "due": COUNT,  # the bar at whose open max_bars closes it, or the pending order lapses
+    "order_side": COUNT,
+    "order_price": FLOAT,
+    "order_is_limit": COUNT,
+}
+EQUITY_SUMS = dict.fromkeys(
+    ("equity", "peak", "lowest", "fall", "fall_share", "returns", "squares", "downside"), FLOAT
+)
+TRADE_SUMS = {
+    "trades": COUNT,
+    "outcomes": _counts(2, 2),  # by side and outcome
+    "scratches": COUNT,
+    "gross": _floats(2),  # by outcome, as are the next four; all without sign
+    "largest": _floats(2),
+    "streaks": _counts(2),
+    "longest_streak": _counts(2),
+    "largest_streak": _floats(2),
+    "last_outcome": COUNT,
+    "streak": COUNT,
+    "streak_money": FLOAT,
+    **dict.fromkeys(("balance_peak", "balance_lowest", "balance_fall"), FLOAT),
+    **dict.fromkeys(("balance_fall_share", "trade_returns"), FLOAT),
+    **dict.fromkeys(("gains", "gain_squares", "gains_by_trade"), FLOAT),
+    **dict.fromkeys(("bars_held", "seconds_held", "shortest_hold", "longest_hold"), COUNT),
+    **dict.fromkeys(("mae", "mfe", "largest_mae", "largest_mfe"), FLOAT),
+    **dict.fromkeys(("spread_cost", "slippage_cost", "commission", "swap"), FLOAT),
+    "exits": _counts(len(EXIT_REASONS)),
+    "fingerprint": np.uint64,
+}
+ACCOUNT = _record(
+    deposit=FLOAT,
+    balance=FLOAT,  # the deposit plus closed trades
+    wiped_out=COUNT,
+    held=COUNT,  # the side at the latest close, before any exit for the end of the run
+    **POSITION,
+    **EQUITY_SUMS,
+    **TRADE_SUMS,
+    **dict.fromkeys(("too_small", "no_margin", "expired", "ambiguous"), COUNT),
+)
+
+# Sums over one block of bars, which add up over blocks; `side` is that of its last close.
+BLOCK = _record(
+    bars=COUNT,
+    returns=FLOAT,
+    squares=FLOAT,
+    downside=FLOAT,
+    change=FLOAT,
+    trades=COUNT,
+    wins=COUNT,
+    gross_profit=FLOAT,
+    gross_loss=FLOAT,  # 0 or below
+    side=COUNT,
+)
+
+TRADE = _record(
+    **dict.fromkeys(("entry_bar", "exit_bar", "side", "exit_reason"), COUNT),
+    **dict.fromkeys(("lots", "entry_price", "exit_price", "commission", "swap", "profit"), FLOAT),
+    **dict.fromkeys(("mae", "mfe", "spread_cost", "slippage_cost"), FLOAT),
+)

@@ -1,0 +1,73 @@
+"""Trade many configurations at once, keeping only their running sums."""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tdsignal.broker.records import ACCOUNT, BLOCK, DESK, KEEP, TRADE
+from tdsignal.broker.rules import Rules
+from tdsignal.broker.tape import Tape, frozen
+from tdsignal.market.bars import Prices
+
+Records = NDArray[np.void]
+Votes = NDArray[np.float32]
+NO_LOG, NO_EQUITY = np.empty(0, TRADE), np.empty(0)
+
+
+class Tally(NamedTuple):
+    accounts: Records  # [configuration] of records.ACCOUNT
+    blocks: Records  # [configuration, block] of records.BLOCK
+
+
+def trade(
+    tape: Tape,
+    rules: Rules,
+    votes: Votes,
+    source: NDArray[np.intp],
+    start: int,
+    stop: int,
+    edges: Sequence[int] | NDArray[np.intp] = (),
+) -> Tally:
+    """Trade rows start to stop of the tape, with rules[i] acting on votes[source[i]].
+
+    Votes before `start` are ignored, and the last position closes at the close of stop - 1.
+    Blocks are cut at the rows in `edges`. Neighbouring rules that agree on spread and swap share
+    the work of pricing the bars.
+    """
+    accounts = np.zeros(len(rules), ACCOUNT)
+    bounds = [start, *edges, stop]
+    return Tally(accounts, advance(tape, rules, votes, source, bounds, accounts, start))
+
+
+def advance(
+    tape: Tape,
+    rules: Rules,
+    votes: Votes,
+    source: Any,
+    bounds: list[int],
+    accounts: Records,
+    first_vote: int,
+    side: int = KEEP,
+    ends: bool = True,
+    log: Records = NO_LOG,
+    equity: Prices = NO_EQUITY,
+) -> Records:
+    """Run the kernel, which checks no index, and return the blocks."""
+    from tdsignal.broker.loop import run
+
+    votes, source = frozen(votes, np.float32), frozen(source, np.intp)
+    if not 0 <= bounds[0] <= bounds[-1] <= min(len(tape.bars), votes.shape[1]):
+        raise ValueError("start and stop must lie within the tape and the votes")
+    if bounds != sorted(bounds):
+        raise ValueError("edges must rise from start to stop")
+    if len(source) != len(rules) or source.view(np.uintp).max(initial=0) >= len(votes):
+        raise ValueError("source must name a row of votes for each rule")
+    blocks = np.zeros((len(rules), len(bounds) - 1), BLOCK)
+    run(
+        tape.columns, frozen(rules), votes, source, np.array(bounds, np.intp),
+        int(first_vote), int(side), ends,
+        np.empty(1, DESK), accounts, blocks, log, equity,
+    )  # fmt: skip
+    return blocks

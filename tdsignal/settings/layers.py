@@ -22,7 +22,7 @@ SIZE_RULES = names_in(SIZE)
 BAR_SOURCES = ("data", "sample", "data_dir")
 
 
-def known_name(key: object, known: Iterable[str]) -> str:
+def known_name(key: object, known: Iterable[str], what: str = "setting") -> str:
     """The member of `known` that `key` spells, in any letter case and with - or a space for _."""
     name, known = re.sub(r"[-\s]+", "_", str(key).strip().lower()), list(known)
     if name in known:
@@ -31,7 +31,7 @@ def known_name(key: object, known: Iterable[str]) -> str:
 
     nearest = get_close_matches(name[:100], known, n=1, cutoff=0.5)
     cure = f"Did you mean {nearest[0]}?" if nearest else f"The names are: {', '.join(known)}."
-    raise SettingsError(f"Unknown setting {reprlib.repr(key)}. {cure}")
+    raise SettingsError(f"Unknown {what} {reprlib.repr(key)}. {cure}")
 
 
 def parse_one(name: str, value: Any) -> Any:
@@ -45,11 +45,7 @@ def parse_one(name: str, value: Any) -> Any:
     can_be_off = spec.default is None and name not in ("symbol", *INSTRUMENT_SETTINGS)
     if (can_be_off or name in SIZE_RULES) and str(value).strip().lower() in NOTHING:
         return None
-    try:
-        return spec.kind.read(value)
-    except (ValueError, OverflowError):
-        message = f"{name} must be {spec.kind.expects}, not {reprlib.repr(value)}."
-        raise SettingsError(message) from None
+    return spec.kind.parse(name, value)
 
 
 def _parse_instruments(table: Any) -> dict[str, dict[str, Any]]:

@@ -7,11 +7,14 @@ raises ValueError for anything else. `expects` completes the sentence "<setting>
 import math
 import os
 import re
+import reprlib
 from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import UTC, date, datetime, time
 from pathlib import Path
 from typing import Any, Literal
+
+from tdsignal.errors import SettingsError
 
 MAX_MAGNITUDE = 1e15
 MAX_HIDDEN_UNITS = 256
@@ -27,6 +30,15 @@ class Kind:
     read: Callable[[Any], Any]
     whole: bool = False  # a range of these holds whole numbers only
     choices: tuple[str, ...] = ()
+
+    def parse(self, name: str, value: Any) -> Any:
+        try:
+            return self.read(value)
+        except SettingsError:
+            raise
+        except (ValueError, OverflowError):
+            message = f"{name} must be {self.expects}, not {reprlib.repr(value)}."
+            raise SettingsError(message) from None
 
 
 @dataclass(frozen=True, order=True)
@@ -89,7 +101,9 @@ def number(low: float, high: float = math.inf, *, above: bool = False, suffix: s
         _require((low < result if above else low <= result) and result <= high)
         return result
 
-    if math.isinf(high):
+    if math.isinf(low):
+        limits = "that is finite"
+    elif math.isinf(high):
         limits = f"above {low:g}" if above else f"of {low:g} or more"
     else:
         limits = f"above {low:g} and up to {high:g}" if above else f"from {low:g} to {high:g}"

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from pytest import approx
 
-from tdsignal.research.luck.overfitting import SETTINGS_AT_ONCE, overfitting
+from tdsignal.research.luck.splits import SETTINGS_AT_ONCE, overfitting
 
 
 def from_bars(returns):

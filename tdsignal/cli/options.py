@@ -6,6 +6,7 @@ from typing import Any, TypeVar
 
 import click
 
+import tdsignal
 from tdsignal.settings import SPECS, plain
 from tdsignal.settings.values import PATH, SWITCH
 
@@ -17,8 +18,29 @@ json_option = click.option(
 config_option = click.option(
     "--config", type=click.Path(path_type=Path), help="A YAML file of settings. Flags beat it."
 )
-open_option = click.option(
-    "--open", "show", is_flag=True, help="Show report.html in the browser. Needs --out."
+
+
+def _together(*decorators: Callable[[Any], Any]) -> Callable[[Function], Function]:
+    def decorate(function: Function) -> Function:
+        for decorator in reversed(decorators):
+            function = decorator(function)
+        return function
+
+    return decorate
+
+
+output_options = _together(
+    click.option("--out", type=click.Path(), metavar="DIR", help="Save CSV files and report.html."),
+    click.option(
+        "--overwrite", is_flag=True, help="Replace what else --out holds under our names."
+    ),
+    click.option("--open", "browse", is_flag=True, help="Show report.html in the browser."),
+    json_option,
+)
+search_options = _together(
+    click.argument("config", metavar="FILE", type=click.Path()),
+    click.option("--jobs", type=int, metavar="N", help="Threads to use. [every core]"),
+    click.option("--scheduler", metavar="ADDRESS", help="Run on a Dask cluster: tcp://host:8786."),
 )
 
 
@@ -45,19 +67,35 @@ class SettingOption(click.Option):
 
 def setting_options(names: Iterable[str] = SPECS) -> Callable[[Function], Function]:
     """Add the flags of these settings. Pass what they collect through `given`."""
-
-    def decorate(function: Function) -> Function:
-        for name in reversed(list(names)):
-            flag = "--" + name.replace("_", "-")
-            function = click.option(flag, cls=SettingOption, setting=name)(function)
-        return function
-
-    return decorate
+    return _together(
+        *(click.option("--" + n.replace("_", "-"), cls=SettingOption, setting=n) for n in names)
+    )
 
 
 def given(flags: dict[str, Any]) -> dict[str, Any]:
     """The settings that were typed."""
     return {name: value for name, value in flags.items() if value is not None}
+
+
+def run_and_show(command: str, as_json: bool, browse: bool, **flags: Any) -> None:
+    """Call the API's function of this name, and print its result."""
+    if browse and not flags["out"]:
+        raise tdsignal.SettingsError("--open shows the report that --out saves: add --out DIR.")
+    result = getattr(tdsignal, command)(**given(flags))
+
+    from tdsignal.report.terminal import parts
+
+    if as_json:
+        parts.show_json(result.summary)
+    else:
+        parts.show(result)
+    if flags["out"]:
+        saved = (name for name in result.files if Path(flags["out"], name).exists())
+        click.echo(f"Saved in {flags['out']}: {', '.join(saved)}", err=True)
+    if browse:
+        import webbrowser
+
+        webbrowser.open(Path(flags["out"], "report.html").resolve().as_uri())
 
 
 class Command(click.Command):

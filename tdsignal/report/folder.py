@@ -47,13 +47,19 @@ class Folder:
                         "Give --out another folder, or add --overwrite."
                     )
 
-    def write(self, writers: Mapping[str, Callable[[Path], object]]) -> None:
-        """Have each function write its file, then move them all into place."""
+    def write(
+        self, writers: Mapping[str, Callable[[Path], object]], outdated: Iterable[str] = ()
+    ) -> None:
+        """Have each function write its file, then remove the outdated and move them into place."""
         try:
             self.path.mkdir(parents=True, exist_ok=True)
             staging = Path(tempfile.mkdtemp(prefix=STAGING, dir=self.path))
             try:
-                self._write_through(staging, writers)
+                self._stage(staging, writers)
+                for name in outdated:
+                    (self.path / name).unlink(missing_ok=True)
+                for name in (MANIFEST, *writers):
+                    (staging / name).replace(self.path / name)
             finally:
                 shutil.rmtree(staging, ignore_errors=True)
         except OSError as error:
@@ -62,16 +68,12 @@ class Folder:
                 "close the programs that have its files open, and run again."
             ) from None
 
-    def _write_through(
-        self, staging: Path, writers: Mapping[str, Callable[[Path], object]]
-    ) -> None:
+    def _stage(self, staging: Path, writers: Mapping[str, Callable[[Path], object]]) -> None:
         for name, writer in writers.items():
             writer(staging / name)
         # Old lines stay, so that a run killed between two moves leaves only files that are listed.
         lines = self._listed()[-200:] + [_signature(self.command, staging / n) for n in writers]
         (staging / MANIFEST).write_text("\n".join(lines), "utf-8")
-        for name in (MANIFEST, *writers):
-            (staging / name).replace(self.path / name)
 
     def _listed(self) -> list[str]:
         manifest = self.path / MANIFEST

@@ -27,7 +27,7 @@ _NEGATIVE_NUMBER = re.compile(r"-[\d.e+-]+(%|atr)?")
 
 
 def one_row(values: Mapping[str, Any]) -> Columns:
-    return {name: Axis([value], np.zeros(1, np.intp)) for name, value in values.items()}
+    return {name: np.array([np.nan if value is None else value]) for name, value in values.items()}
 
 
 def write_csv(path: Path, columns: Columns) -> None:
@@ -47,7 +47,8 @@ def write_csv(path: Path, columns: Columns) -> None:
 
 
 def _is_text(column: NDArray[Any] | Axis) -> bool:
-    return isinstance(column, Axis) or column.dtype.kind in "UOT"
+    values = column.values if isinstance(column, Axis) else column
+    return not isinstance(values, np.ndarray) or values.dtype.kind in "UOT"
 
 
 def _picked(column: NDArray[Any] | Axis) -> Axis:
@@ -62,11 +63,13 @@ def _cell(value: Any) -> str:
 
 
 def _arrow(column: NDArray[Any] | Axis, rows: slice) -> pa.Array:
+    if isinstance(column, Axis) and isinstance(column.values, np.ndarray):
+        return from_numpy(column.values[column.picks[rows]])
     if isinstance(column, Axis):
         texts = from_numpy(np.array(column.values, object))
         return pa.DictionaryArray.from_arrays(from_numpy(column.picks[rows]), texts)
     if isinstance(column, np.ma.MaskedArray):
-        return from_numpy(column[rows].astype(float).filled(np.nan))
+        return from_numpy(np.ma.filled(column[rows].astype(float), np.nan))
     if column.dtype == "datetime64[s]":
         return _iso_times(column[rows])
     return from_numpy(column[rows])
@@ -89,6 +92,8 @@ def data_frame(columns: Columns, index: str | None = None) -> "pd.DataFrame":
     import pandas as pd
 
     def series(column: NDArray[Any] | Axis) -> Any:
+        if isinstance(column, Axis) and isinstance(column.values, np.ndarray):
+            return column.values[column.picks]
         if isinstance(column, Axis):
             return pd.Series([plain(value) for value in column.values]).array.take(column.picks)
         if isinstance(column, np.ma.MaskedArray):

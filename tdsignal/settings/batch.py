@@ -16,7 +16,7 @@ Rows = NDArray[np.intp]
 class Axis(NamedTuple):
     """One varying setting: its distinct canonical values, and which one each row takes."""
 
-    values: Sequence[Any]
+    values: Sequence[Any] | NDArray[Any]
     picks: NDArray[np.integer[Any]]
 
 
@@ -53,10 +53,11 @@ class Batch:
             return np.array([convert(values[pick]) for pick in picks.tolist()], dtype)
         return np.array([convert(value) for value in values], dtype)[picks]
 
+    def values(self, row: int) -> dict[str, Any]:
+        return {name: values[picks[row]] for name, (values, picks) in self.axes.items()}
+
     def settings(self, row: int) -> Settings:
-        return overlay(
-            self.base, {name: values[at[row]] for name, (values, at) in self.axes.items()}
-        )
+        return overlay(self.base, self.values(row))
 
     def take(self, rows: Rows | slice) -> "Batch":
         axes = {name: Axis(values, picks[rows]) for name, (values, picks) in self.axes.items()}

@@ -33,7 +33,7 @@ def _entry(node: Node, path: Path, line: int, depth: int, counter: Iterator[int]
     entries: dict[str, Entry] = {}
     for key, value in node.value:
         entry = _entry(value, path, key.start_mark.line + 1, depth + 1, counter)
-        entry.add_to(entries, key.value if isinstance(key, ScalarNode) else "?", entry)
+        entry.add_to(entries, key.value if isinstance(key, ScalarNode) else "?")
     return Entry(entries, path, line)
 
 

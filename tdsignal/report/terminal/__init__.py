@@ -1,0 +1,1 @@
+"""Results as a terminal shows them: a file for each command, built from `parts`."""

@@ -1,0 +1,1 @@
+"""Sweeps: a plan is searched, its configurations run in tasks, and their results ranked."""

@@ -49,7 +49,7 @@ class Bars:
     def __len__(self) -> int:
         return len(self.time)
 
-    def __getitem__(self, rows: slice) -> "Bars":
+    def __getitem__(self, rows: slice | NDArray[np.intp] | NDArray[np.bool_]) -> "Bars":
         columns = ("time", "open", "high", "low", "close", "volume", "spread")
         present = {name: getattr(self, name) for name in columns}
         return replace(self, **{name: c[rows] for name, c in present.items() if c is not None})

@@ -1,0 +1,175 @@
+"""Which column is which: by its header, or by the `columns` setting."""
+
+import re
+from itertools import pairwise
+from typing import NamedTuple
+
+from tdsignal.errors import DataError, SettingsError
+from tdsignal.market.reading.names import PRICES, fold, meaning
+from tdsignal.market.reading.stamps import is_clock, precision
+from tdsignal.market.reading.table import Table, sample
+from tdsignal.market.symbols import identify
+from tdsignal.settings import Settings
+
+Roles = dict[str, int]
+SETTABLE = ("time", "date", *PRICES, "volume", "spread", "symbol")
+SIDES = ("bid", "mid", "ask")
+
+
+class TimeColumns(NamedTuple):
+    date: int
+    clock: int | None
+    closing: bool = False  # the stamps name the end of each bar
+
+
+class PriceColumns(NamedTuple):
+    prices: list[int]  # open, high, low, close
+    side: str  # bid, mid or ask, where the headers say
+    ask_open: int | None  # beside bid prices
+
+
+def chosen_columns(table: Table, settings: Settings) -> Roles:
+    """The columns that the `columns` setting names, by header or by number."""
+    roles: Roles = {}
+    pairs = re.split(r"[,;](?=\s*\w+\s*[=:])", settings.columns) if settings.columns else []
+    for pair in pairs:
+        role, header = (part.strip() for part in [*re.split("[=:]", pair, maxsplit=1), ""][:2])
+        if role.lower() not in SETTABLE and header.lower() in SETTABLE:
+            role, header = header, role
+        if role.lower() not in SETTABLE or not header:
+            raise SettingsError(
+                f"columns must look like time=When,close=Settle, not {pair.strip()!r}. "
+                f"Before each = stands one of {', '.join(SETTABLE)}."
+            )
+        roles[role.lower()] = _find(table, header)
+    return roles
+
+
+def named(table: Table, role: str) -> list[int]:
+    """The columns whose headers have this role, the likeliest first."""
+    meanings = {at: meaning(name) for at, name in enumerate(table.names)}
+    return sorted((at for at in meanings if meanings[at][0] == role), key=meanings.__getitem__)
+
+
+def time_columns(table: Table, chosen: Roles) -> TimeColumns:
+    picked = [chosen[role] for role in ("date", "time") if role in chosen]
+    opening = list(dict.fromkeys([*picked, *named(table, "time")]))
+    closing = named(table, "close time")
+    # Prices and volumes can look like times too, so a number must have no header and come early.
+    unnamed = [
+        at
+        for at, name in enumerate(table.names)
+        if not _is_number(table, at) or (at < 3 and not name.strip("0123456789"))
+    ]
+    for group in (picked, opening, closing, unnamed):
+        scores = {at: score for at in group if (score := precision(table.columns[at]))}
+        if scores:
+            date = min(scores) if group is unnamed else max(scores, key=scores.__getitem__)
+            return TimeColumns(date, _clock(table, date, opening), group is closing)
+    raise DataError(
+        f"{table.source} has no column of dates or times. {_listing(table)} "
+        "Name it, as in --columns time=When."
+    )
+
+
+def price_columns(table: Table, chosen: Roles, settings: Settings) -> PriceColumns:
+    """The four prices by their headers. With several sets, as for bid and ask, the one wanted."""
+    sets = _price_sets(table, settings)
+    complete = [key for key, roles in sets.items() if len(roles) == len(PRICES)]
+    sides = {side: key for side in SIDES for key in complete if side in key}
+    preferred = (sides.get(settings.price_side or ""), "", *sides.values())
+    keys = [key for key in (*preferred, fold(settings.symbol or "")) if key in complete][
+        :1
+    ] or complete
+    if len(keys) > 1 and not set(PRICES) <= set(chosen):
+        raise DataError(
+            f"{table.source} has several sets of prices. {_listing(table)} "
+            "Choose one with --symbol or --columns."
+        )
+    key = keys[0] if keys else ""
+    roles = sets[key] | chosen
+    if missing := [role for role in PRICES if role not in roles]:
+        example = ",".join(f"{role}=NAME" for role in missing)
+        raise DataError(
+            f"{table.source} has no column for {', '.join(missing)}. {_listing(table)} "
+            f"Name them: --columns {example}."
+        )
+    side = next((side for side in sides if sides[side] == key), "") if "close" not in chosen else ""
+    ask_open = sets[sides["ask"]].get("open") if side == "bid" and "ask" in sides else None
+    return PriceColumns([roles[role] for role in PRICES], side, ask_open)
+
+
+def _price_sets(table: Table, settings: Settings) -> dict[str, Roles]:
+    """Price columns, grouped by what their headers add to the price's name: bid, adj, AAPL."""
+    own = _own_columns(table, settings)
+    opens = [at for at in sorted(named(table, "open")) if at in own]
+    repeats = [b for a, b in pairwise(opens) if b - a > 3]  # a study's columns, after the bars'
+    plain = {
+        role: found[0]
+        for role in PRICES
+        if (
+            found := [
+                at for at in named(table, role) if at in own and at < min(repeats, default=at + 1)
+            ]
+        )
+    }
+    sets = {"": plain}
+    for at in own:
+        name = fold(table.names[at])
+        for role in PRICES:
+            words = [match.span() for match in re.finditer(role, name)]
+            if not words and name[:-1] in SIDES and name[-1] == role[0]:
+                words = [(len(name) - 1, len(name))]
+            for start, end in words:
+                if rest := name[:start] + name[end:]:
+                    sets.setdefault(rest, {}).setdefault(role, at)
+    return sets
+
+
+def _own_columns(table: Table, settings: Settings) -> list[int]:
+    """All columns but those of other symbols."""
+    symbols = [identify(ticker).name for ticker in table.tickers]
+    present = list(dict.fromkeys(filter(None, symbols)))
+    wanted = pick_symbol(present, settings, table.source)
+    return [at for at, symbol in enumerate(symbols) if symbol in ("", wanted)]
+
+
+def pick_symbol(present: list[str], settings: Settings, source: str) -> str:
+    """The one to read of the symbols in a table."""
+    if len(present) <= 1:
+        return "".join(present)
+    if (wanted := identify(settings.symbol or "").name) in present:
+        return wanted
+    listed = ", ".join(present[:8]) + (", ..." if len(present) > 8 else "")
+    raise DataError(f"{source} holds several symbols: {listed}. Choose one with --symbol.")
+
+
+def _clock(table: Table, date: int, timed: list[int]) -> int | None:
+    """The column with the time of day: one named so, or else the next, if it reads like 14:00."""
+    following = [
+        at for at in range(len(table.names))[date + 1 : date + 2] if not _is_number(table, at)
+    ]
+    return next(
+        (at for at in (*timed, *following) if at != date and is_clock(table.columns[at])), None
+    )
+
+
+def _is_number(table: Table, at: int) -> bool:
+    cells = sample(table.columns[at])
+    return bool(cells) and bool(re.fullmatch(r"[-+]?\d*([.,]\d{3})*([.,]\d*)?", cells[0]))
+
+
+def _find(table: Table, header: str) -> int:
+    for spell in (str, fold):
+        if spell(header) and spell(header) in (names := list(map(spell, table.names))):
+            return names.index(spell(header))
+    if header.isdecimal() and 1 <= int(header) <= len(table.names):
+        return int(header) - 1
+    raise DataError(f"{table.source} has no column {header!r}. {_listing(table)}")
+
+
+def _listing(table: Table) -> str:
+    names = [repr(name[:30]) for name in table.names if name]
+    if not names:
+        return f"It has no header, so its columns go by number, 1 to {len(table.names)}."
+    return f"Its columns are {', '.join(names[:20])}{', ...' if len(names) > 20 else ''}."

@@ -1,0 +1,175 @@
+"""From a path to a table, whatever the container. The first bytes decide, not the file's name."""
+
+import bz2
+import csv
+import gzip
+import io
+import json
+import lzma
+import re
+import zipfile
+import zlib
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import Path
+from typing import IO, Any
+
+import pyarrow as pa
+
+from tdsignal.errors import DataError
+from tdsignal.market.reading.layout import from_text
+from tdsignal.market.reading.table import Table
+
+MB = 1_000_000
+MAX_BYTES = 1_500 * MB  # after unpacking
+MAX_JSON_BYTES = 200 * MB
+MAX_ROWS = 30_000_000
+# Bars shrink about fivefold. A large file that shrank far more is refused before it fills memory.
+MAX_EXPANSION, ALWAYS_UNPACKED = 100, 50 * MB
+UNPACKERS: dict[bytes, Any] = {b"\x1f\x8b": gzip.open, b"BZh": bz2.open, b"\xfd7zXZ": lzma.open}
+ENCODINGS = [
+    *("utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32"),
+    *("cp1252", "cp1250", "cp1251", "cp1254", "cp932", "gb18030", "cp949", "big5"),
+]
+DAMAGE = (EOFError, zlib.error, lzma.LZMAError, zipfile.BadZipFile, pa.ArrowException)
+
+
+def read_table(path: Path, least: int, decimal: str | None) -> Table:
+    """The table in a file. A row of it has at least `least` cells."""
+    name = path.name or str(path)
+    if path.is_dir():
+        raise DataError(f"{path} is a folder. Name a file, or give the folder as --data-dir.")
+    try:
+        data = _unpacked(path)
+        if data.startswith((b"PAR1", b"ARROW1")):
+            return _from_arrow(data, name)
+    except FileNotFoundError:
+        raise DataError(f"There is no file {path}.") from None
+    except (OSError, NotImplementedError, *DAMAGE) as error:
+        reason = getattr(error, "strerror", None) or str(error).partition("\n")[0]
+        raise DataError(f"{name} cannot be read ({reason}). Export or copy it again.") from None
+    data = _utf8(data, name)
+    if re.match(rb'\s*(\[\s*[\[{]|\{\s*")', data):
+        table = from_text(_json_as_csv(data, name), name, least, decimal)
+        return replace(table, unit="row", first=1)
+    return from_text(data, name, least, decimal)
+
+
+def _too_large(name: str, limit: str) -> DataError:
+    return DataError(f"{name} is too large: the limit is {limit}. Export a shorter span.")
+
+
+def _unpacked(path: Path) -> bytes:
+    size = path.stat().st_size
+    _check_size(size, path.name)
+    with path.open("rb") as file:
+        start = file.peek(8)
+        if start.startswith(b"PK\x03\x04"):
+            return _read_limited(_member(file, path.name), path.name, size)
+        for magic, unpack in UNPACKERS.items():
+            if start.startswith(magic):
+                return _read_limited(unpack(file), path.name, size)
+        return file.read() if size else _read_limited(file, path.name, MAX_BYTES)  # a pipe
+
+
+def _check_size(size: int, name: str) -> None:
+    if size > MAX_BYTES:
+        raise _too_large(name, f"{MAX_BYTES // MB:,} MB, unpacked")
+
+
+def _read_limited(stream: IO[bytes], name: str, packed: int) -> bytes:
+    data = io.BytesIO()
+    while data.write(stream.read(MB)):
+        _check_size(data.tell(), name)
+        if data.tell() > max(ALWAYS_UNPACKED, packed * MAX_EXPANSION):
+            raise _too_large(name, f"{MAX_EXPANSION} times its packed size")
+    return data.getvalue()
+
+
+def _member(file: IO[bytes], name: str) -> IO[bytes]:
+    archive = zipfile.ZipFile(file)
+    if {"[Content_Types].xml", "mimetype"} & set(archive.namelist()):
+        raise DataError(f"{name} is a spreadsheet. Save it as CSV.")
+    files = [m for m in archive.infolist() if m.file_size and not m.filename.startswith("__MACOSX")]
+    # HistData packs a report, as .txt, beside the bars.
+    tables = [m for m in files if m.filename.lower().endswith(".csv")] or files
+    if len(tables) != 1:
+        raise DataError(f"{name} holds {len(tables)} files. Unpack it, and name the one to read.")
+    if tables[0].flag_bits & 1:
+        raise DataError(f"{name} needs a password. Unpack it first.")
+    _check_size(tables[0].file_size, name)
+    return archive.open(tables[0])
+
+
+def _from_arrow(data: bytes, name: str) -> Table:
+    if data.startswith(b"PAR1"):
+        from pyarrow.parquet import ParquetFile
+
+        file = ParquetFile(pa.BufferReader(data))
+        schema, rows, batches = file.schema_arrow, file.metadata.num_rows, file.iter_batches()
+    else:
+        file = pa.ipc.open_file(data)
+        schema, rows = file.schema, 0
+        batches = map(file.get_batch, range(file.num_record_batches))
+    kept, size, count = [], 0, 0
+    for batch in batches:
+        kept.append(batch)
+        size, count = size + batch.nbytes, count + len(batch)
+        _check_size(size, name)
+        if max(rows, count) > MAX_ROWS:
+            raise _too_large(name, f"{MAX_ROWS:,} rows")
+    table = pa.Table.from_batches(kept, schema)
+    table.validate(full=True)
+    return Table(name, table.column_names, table.columns, [""] * table.num_columns)
+
+
+def _utf8(data: bytes, name: str) -> bytes:
+    if data.isascii() and b"\0" not in data[:100]:
+        return data
+    from charset_normalizer import from_bytes
+
+    text = from_bytes(data, cp_isolation=ENCODINGS, threshold=0.5).best()
+    if text is None:
+        raise DataError(f"{name} is not text, Parquet or Feather. Export it as CSV.")
+    return str(text).encode()
+
+
+def _json_as_csv(data: bytes, name: str) -> bytes:
+    if len(data) > MAX_JSON_BYTES:
+        raise _too_large(name, f"{MAX_JSON_BYTES // MB} MB of JSON")
+    try:
+        if re.search(rb"[\]}]\s*\n[\[{]", data):  # one value a line
+            data = b"[" + re.sub(rb"(?<=[\]}])\s*\n(?=[\[{])", b",", data) + b"]"
+        rows = max(_row_lists(json.loads(data)), key=len, default=[])
+    except (ValueError, RecursionError) as error:
+        raise DataError(f"{name} is damaged JSON ({error}). Export it again.") from None
+    records = [_flat(row) for row in rows if isinstance(row, dict | list)]
+    text = io.StringIO()
+    writer = csv.DictWriter(text, list(dict.fromkeys(key for row in records for key in row)))
+    writer.writeheader()
+    writer.writerows(records)
+    return text.getvalue().encode(errors="replace")
+
+
+def _row_lists(value: Any) -> Iterator[list[Any]]:
+    """Every part of a JSON document that could be the rows."""
+    if isinstance(value, list):
+        yield value
+    elif isinstance(value, dict):
+        parts = value.values()
+        if all(isinstance(part, dict) for part in parts) and all(k[:1].isdigit() for k in value):
+            yield [{"time": time, **row} for time, row in value.items()]
+            return
+        lists = {key: part for key, part in value.items() if isinstance(part, list)}
+        if len(lists) > 1 and len(set(map(len, lists.values()))) == 1:  # one list a column
+            yield [dict(zip(lists, row, strict=True)) for row in zip(*lists.values(), strict=True)]
+        for part in parts:
+            yield from _row_lists(part)
+
+
+def _flat(row: dict[str, Any] | list[Any]) -> dict[str, Any]:
+    cells: dict[str, Any] = {}
+    for key, value in row.items() if isinstance(row, dict) else enumerate(row):
+        inner = value if isinstance(value, dict) else {"": value}
+        cells |= {f"{key} {part}".strip(): cell for part, cell in inner.items()}
+    return cells

@@ -1,0 +1,196 @@
+"""Finds the table in a text file: its separator, its header, and its first and last line."""
+
+import csv
+import io
+import re
+from collections.abc import Iterator
+from itertools import zip_longest
+
+import pyarrow as pa
+from pyarrow import csv as arrow_csv
+
+from tdsignal.errors import DataError
+from tdsignal.market.reading.dates import looks_dated
+from tdsignal.market.reading.names import fold, is_known
+from tdsignal.market.reading.table import BLANKS, SAMPLE_ROWS, Table
+
+Cells = list[str]
+SEPARATORS = "\t;|, "  # those that are seldom part of a cell come first
+EDGE_BYTES = 1 << 18  # titles and footers are looked for this far from each end
+MAX_COLUMNS = 2_000
+REPEATING_TEXT = pa.dictionary(pa.int32(), pa.string())
+NULLS = [spelling for blank in BLANKS for spelling in (blank, blank.upper())] + ["NaN", "None"]
+NUMBER = re.compile(r"\W{0,3}\d[\d.,' ]*(?:[eE][-+]?\d+)?\W{0,2}")
+PLAIN_NUMBER = re.compile(r"-?(?:0|[1-9]\d*)(?:\.\d+)?(?:[eE][-+]?\d+)?")
+DECIMAL_COMMA = re.compile(r"[-+]?[\d.]+,(?:\d\d?|\d{4,})\D*")
+ISO_STAMP = re.compile(r"\d{4}-\d\d-\d\d[T ]\d\d:\d\d(?::\d\d(\.\d{1,9})?)?(Z|[-+]\d\d:?\d\d)?")
+
+
+def from_text(data: bytes, source: str, least: int, decimal: str | None) -> Table:
+    """The table in UTF-8 text. A row has a time and at least `least` cells."""
+    lines = data[:EDGE_BYTES].splitlines(keepends=True)[:SAMPLE_ROWS]
+    separator = _separator(lines, least, source)
+    if separator == " ":
+        return from_text(_tabbed(data), source, least, decimal)
+    head = [_cells(line, separator) for line in lines]
+    header, first = _header_and_first_row(head, least)
+    rows = [cells for cells in head[first:] if _is_row(cells, least)]
+    start = sum(map(len, lines[:first]))
+    end, below = _end(data, start, separator, rows[0])
+    names = head[header] if header is not None else []
+    tickers = next((row for row in head[:first] if row and fold(row[0]) == "ticker"), [])
+    tickers = ["", *tickers[1:]] if tickers is not names and len(tickers) == len(names) else []
+    if len(names) == len(rows[0]) - 1 and rows[0][-1] and not is_known(names[0], "time"):
+        names = ["", *names]  # R gives its row labels no header
+    width = max(len(names), *map(len, rows[:1] if names else rows))
+    if width > MAX_COLUMNS:
+        raise DataError(f"{source} has {width:,} columns; the limit is {MAX_COLUMNS:,}.")
+
+    above = sum(any(cells) for cells in head[:first]) - bool(names) - 2 * bool(tickers)
+    table = Table(
+        source,
+        _padded(names, width),
+        [],
+        _padded(tickers, width),
+        "line",
+        first + 1,
+        max(above, 0) + below,
+    )
+    quoted = data.find(b'"', start, end) >= 0
+    body = pa.py_buffer(data)[start:end]
+    table.columns.extend(_columns(body, separator, _types(rows, width, decimal), quoted, table))
+    return table
+
+
+def _padded(cells: Cells, width: int) -> Cells:
+    return cells[:width] + [""] * (width - len(cells))
+
+
+def _cells(line: bytes, separator: str) -> Cells:
+    text = line.decode(errors="replace").strip("\r\n\0")[: csv.field_size_limit()]
+    cells = next(csv.reader([text], delimiter=separator, skipinitialspace=True), [])
+    return [cell.strip() for cell in cells]
+
+
+def _is_row(cells: Cells, least: int) -> bool:
+    return sum(map(bool, cells)) >= least and any(map(looks_dated, cells))
+
+
+def _numbers(cells: Cells) -> int:
+    return sum(bool(NUMBER.fullmatch(cell)) for cell in cells)
+
+
+def _separator(lines: list[bytes], least: int, source: str) -> str:
+    if not any(line.strip() for line in lines):
+        raise DataError(f"{source} is empty. Export it again.")
+    counts = {
+        mark: sum(_is_row(_cells(line, mark), least) for line in lines if mark.encode() in line)
+        for mark in SEPARATORS
+    }
+    if not any(counts.values()):
+        begins = next(filter(bytes.strip, lines)).decode(errors="replace").strip()[:80]
+        wanted = "a time, open, high, low and close" if least > 2 else "a time and a signal"
+        raise DataError(f"{source} has no rows with {wanted}. It begins {begins!r}.")
+    return next(mark for mark, count in counts.items() if 2 * count >= max(counts.values()))
+
+
+def _tabbed(data: bytes) -> bytes:
+    """Columns set apart by spaces, with tabs in their place. A time of day stays with its date."""
+    cells = re.sub(rb"(?m)^[ \t]+|[ \t]+(?=\r?$)", b"", data)
+    joined = not re.search(rb"(?i)date\W+time", data[:EDGE_BYTES])
+    tabbed = re.sub(rb"[ \t]+(?![ \t]|\d\d?:\d\d)" if joined else rb"[ \t]+", b"\t", cells)
+    return tabbed.replace(b" ", b"T")
+
+
+def _header_and_first_row(head: list[Cells], least: int) -> tuple[int | None, int]:
+    rows = [at for at, cells in enumerate(head) if _is_row(cells, least)]
+    # A title may hold a date or two, so the header can come after what look like rows.
+    known = [sum(map(is_known, cells)) for cells in head[: rows[min(len(rows) - 1, 3)]]]
+    if max(known, default=0) >= 2:
+        header = known.index(max(known))
+        below = range(header + 1, len(head))
+        return header, next(at for at in below if at in rows or _numbers(head[at]) > 2)
+    above = [at for at in range(rows[0]) if any(head[at])]
+    if (
+        above
+        and _numbers(head[above[-1]]) <= 2
+        and sum(map(bool, head[above[-1]])) >= least - 1 + (least == 2)
+    ):
+        return above[-1], rows[0]
+    return None, rows[0]
+
+
+def _end(data: bytes, start: int, separator: str, row: Cells) -> tuple[int, int]:
+    """Where the rows end, and how many lines of text follow them."""
+    dated = [at for at, cell in enumerate(row) if looks_dated(cell)]
+    at = min(dated, key=lambda at: bool(PLAIN_NUMBER.fullmatch(row[at])))
+    end, skipped = len(data), 0
+    for line in reversed(data[max(start, end - EDGE_BYTES) :].splitlines(keepends=True)[1:]):
+        cells = _cells(line, separator)
+        time = _padded(cells, len(row))[at]
+        cut_off = len(cells) < len(row) and row[-1] and not line.endswith((b"\n", b"\r"))
+        if not cut_off and (looks_dated(time) or (time[:1].isdigit() and _numbers(cells) > 2)):
+            break
+        end, skipped = end - len(line), skipped + any(cells)
+    return end, skipped
+
+
+def _types(rows: list[Cells], width: int, decimal: str | None) -> list[pa.DataType]:
+    """Arrow parses the columns that begin with plain numbers or ISO times. The rest stay text."""
+    columns = zip_longest(*(_padded(row, width) for row in rows))
+    samples = [[cell for cell in cells if cell.lower() not in BLANKS] for cells in columns]
+    commas = decimal == "comma" or any(any(map(DECIMAL_COMMA.fullmatch, s)) for s in samples)
+    return [_type(cells, commas) for cells in samples]
+
+
+def _type(cells: Cells, commas: bool) -> pa.DataType:
+    if cells and all(map(PLAIN_NUMBER.fullmatch, cells)):
+        return REPEATING_TEXT if commas and "." in "".join(cells) else pa.float64()
+    stamps = [match for cell in cells if (match := ISO_STAMP.fullmatch(cell))]
+    # Arrow drops offsets, which daily bars need for their date.
+    if len(stamps) == len(cells) > 1.2 * len({cell[:10] for cell in cells}):
+        return pa.timestamp("ns" if stamps[0][1] else "s", "UTC" if stamps[0][2] else None)
+    return pa.string() if cells and len(cells[0]) > 12 else REPEATING_TEXT
+
+
+def _columns(
+    body: pa.Buffer, separator: str, types: list[pa.DataType], quoted: bool, table: Table
+) -> list[pa.ChunkedArray]:
+    try:
+        columns = _parse(body, separator, types)
+        # A quote that is never closed swallows the lines after it.
+        if not quoted or len(columns[0]) >= body.to_pybytes().count(b"\n"):
+            return columns
+    except pa.ArrowInvalid:
+        pass
+    text = io.StringIO()
+    csv.writer(text).writerows(_squared(body, separator, table))
+    return _parse(pa.py_buffer(text.getvalue().encode()), ",", [pa.string()] * len(types))
+
+
+def _parse(body: pa.Buffer, separator: str, types: list[pa.DataType]) -> list[pa.ChunkedArray]:
+    named = {str(at): kind for at, kind in enumerate(types)}
+    table = arrow_csv.read_csv(
+        pa.BufferReader(body),
+        arrow_csv.ReadOptions(column_names=list(named)),
+        arrow_csv.ParseOptions(delimiter=separator, ignore_empty_lines=False),
+        arrow_csv.ConvertOptions(column_types=named, null_values=NULLS),
+    )
+    return list(table.columns)
+
+
+def _squared(body: pa.Buffer, separator: str, table: Table) -> Iterator[Cells]:
+    """One row of the full width for each line, so that rows keep their line numbers."""
+    lines = io.TextIOWrapper(io.BytesIO(body), "utf-8", newline=None)
+    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True)
+    width, row = len(table.names), 0
+    try:
+        for cells in reader:
+            if any(cell.strip() for cell in cells[width:]):
+                problem = f"{len(cells)} cells where other rows have {width}. Mend or delete it."
+                raise table.error(row, problem)
+            yield _padded([cell.replace("\n", " ")[:200] for cell in cells], width)
+            yield from [[""] * width] * (reader.line_num - row - 1)
+            row = reader.line_num
+    except csv.Error:
+        raise table.error(row, "a quotation mark is out of place. Mend or delete it.") from None

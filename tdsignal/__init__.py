@@ -10,6 +10,7 @@ if TYPE_CHECKING:
     from tdsignal.api.bars import load_bars
     from tdsignal.api.signal import signal
     from tdsignal.api.sweep import SweepResult, sweep
+    from tdsignal.api.walkforward import WalkforwardResult, walkforward
 
 __version__ = "0.1.0"
 __all__ = [

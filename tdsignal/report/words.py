@@ -1,6 +1,6 @@
 """Figures and settings in a trader's words, for the terminal and the page alike."""
 
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from tdsignal.broker import STATISTICS
 from tdsignal.research.backtest import Variants
@@ -8,6 +8,9 @@ from tdsignal.research.luck import Luck
 from tdsignal.research.luck.verdict import COST_STRESS, p_text
 from tdsignal.research.market import Market
 from tdsignal.settings import Distance, plain
+
+if TYPE_CHECKING:
+    from tdsignal.research.sweep.run import Sweep
 
 UNDEFINED = "n/a"
 _STYLES = {"count": "{:,.0f}", "money": "{:,.2f}", "percent": "{:,.2f}%", "hours": "{:,.1f} h"}
@@ -53,6 +56,8 @@ def headline(market: Market, start: int) -> str:
 def conditions(market: Market, start: int, statistics: dict[str, Any]) -> dict[str, str]:
     """The bars, costs and account that a result rests on."""
     s, bars = market.settings, market.bars
+    counted = f"{statistics['bars']:,} {bars.price_side} bars"
+    counted += f" ({statistics['bars_per_year']:,.0f} a year)"
     learnt = f", after {start:,} to learn from" * (start > 0 and market.signals is None)
     spread = "the file's spread" if s.spread == "file" else f"spread {distance(s.spread)}"
     costs = [
@@ -70,8 +75,7 @@ def conditions(market: Market, start: int, statistics: dict[str, Any]) -> dict[s
     }
     levels = {"stop": s.stop_loss, "target": s.take_profit, "trailing stop": s.trailing_stop}
     return {
-        "Bars": f"{statistics['bars']:,} {bars.price_side} bars ({statistics['bars_per_year']:,.0f} "
-        f"a year){learnt}, from {bars.origin}",
+        "Bars": f"{counted}{learnt}, from {bars.origin}",
         "Costs": ", ".join(filter(None, costs)),
         "Account": f"{_amount(s.deposit)} {market.tape.currency}, leverage {setting(s.leverage)}; "
         f"pip {_amount(s.pip)}, lot {_amount(s.contract_size)}, lot step {_amount(s.lot_step)}",
@@ -112,6 +116,30 @@ def luck_lines(luck: Luck) -> dict[str, str]:
             even += unit or luck.break_even_unit or ""
         stressed = figure("net_profit", luck.stressed_profit)
         lines["Headroom"] = f"{even}; {stressed} at {COST_STRESS}x the costs"
+    return lines
+
+
+def search_lines(sweep: "Sweep") -> dict[str, str]:
+    luck, lines = sweep.luck, {}
+    if luck.deflated_sharpe is not None:
+        lines["Search"] = (
+            f"deflated Sharpe {luck.deflated_sharpe:.3f}; the best of {luck.trials:,} distinct "
+            f"trials reaches a Sharpe of about {luck.luck_sharpe:.2f} by luck"
+        )
+    pbo, loss = sweep.overfitting
+    if pbo is not None:
+        lines["Overfit"] = (
+            f"probability {pbo:.0%}; the winner loses out of sample in {loss:.0%} of splits"
+        )
+    if sweep.holdout_start:
+        result = figure("return_pct", luck.holdout_return_pct)
+        lines["Holdout"] = f"{result} from {moment(sweep.holdout_start)} on"
+    if luck.permutation_p_value is not None:
+        lines["Shuffles"] = (
+            f"{p_text(luck.permutation_p_value)} over {luck.permutations:,} searches"
+        )
+    if unranked := sweep.ranking.unranked():
+        lines["Unranked"] = "settings: " + ", ".join(f"{n:,} {why}" for why, n in unranked.items())
     return lines
 
 

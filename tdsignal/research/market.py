@@ -61,13 +61,7 @@ class Market:
 
 
 def _pinned(settings: Settings, bars: Bars) -> Settings:
-    return replace(
-        settings,
-        learn_from=bars.stamp(0),
-        end=bars.stamp(-1),
-        tf=bars.tf,
-        symbol=settings.symbol or bars.symbol or None,
-    )
+    return replace(settings, learn_from=bars.stamp(0), end=bars.stamp(-1), tf=bars.tf)
 
 
 def open_market(settings: Settings, supplied: Supplied, series: Bars | None = None) -> Market:

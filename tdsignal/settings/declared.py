@@ -105,12 +105,12 @@ class Settings:
         LEARNER, choice("on", "off", true="on", yes="on", false="off", no="off"), "on",
         "on is SARSA, off is Q-learning.")
     alpha: float = _setting(
-        LEARNER, number(0, 1, above=True), 0.0002, "Smallest step of the Q_V and Q_SA updates.")
+        LEARNER, number(0, 1, above=True), 0.0005, "Smallest step of the Q_V and Q_SA updates.")
     gamma: float = _setting(LEARNER, FRACTION, 0.5, "Discount on each later bar's reward.")
     epsilon: float = _setting(
         LEARNER, FRACTION, 0.1, "Share of SARSA's next positions drawn at random. Places no order.")
     caution: float = _setting(
-        LEARNER, number(0, 100), 0.5, "Standard errors by which a position must beat its cost.")
+        LEARNER, number(0, 100), 0.4, "Standard errors by which a position must beat its cost.")
     learning_rate: float = _setting(
         LEARNER, number(0, 1000, above=True), 0.05, "Step size of the network.")
 

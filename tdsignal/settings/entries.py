@@ -13,7 +13,7 @@ from tdsignal.settings.values import Kind
 
 @dataclass(frozen=True)
 class Entry:
-    """A scalar, a list of entries or a dict of them. YAML's scalars stay text, for a Kind to read."""
+    """A scalar, or a list or dict of entries. YAML's scalars stay text, for a Kind to read."""
 
     value: Any
     path: Path | None = None

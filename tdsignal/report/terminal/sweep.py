@@ -7,8 +7,7 @@ from rich.table import Table
 from tdsignal.broker import STATISTICS
 from tdsignal.report import words
 from tdsignal.report.terminal import parts
-from tdsignal.research.luck.verdict import p_text
-from tdsignal.research.sweep.ranking import RANKED, STATUSES
+from tdsignal.research.sweep.ranking import RANKED
 from tdsignal.research.sweep.run import Sweep
 
 BEST_SETTINGS = 10
@@ -25,7 +24,7 @@ def view(sweep: Sweep) -> Group:
         _effects(sweep),
         parts.labelled(best | words.conditions(market, market.start, sweep.best.statistics)),
         parts.cautions(words.warnings(market, sweep.best.statistics)),
-        parts.labelled(words.luck_lines(sweep.luck.best) | search_lines(sweep)),
+        parts.labelled(words.luck_lines(sweep.luck.best) | words.search_lines(sweep)),
         parts.verdict(sweep.luck.verdict, sweep.luck.reason),
     )
 
@@ -65,30 +64,3 @@ def _effects(sweep: Sweep) -> Group | None:
         )
     title = f"What mattered: share of the variance in {rank_by}, and its mean by value"
     return Group(parts.text(title, "bold"), parts.labelled(lines)) if lines else None
-
-
-def search_lines(sweep: Sweep) -> dict[str, str]:
-    luck, lines = sweep.luck, {}
-    if luck.deflated_sharpe is not None:
-        lines["Search"] = (
-            f"deflated Sharpe {luck.deflated_sharpe:.3f}; the best of {luck.trials:,} distinct "
-            f"trials reaches a Sharpe of about {luck.luck_sharpe:.2f} by luck"
-        )
-    pbo, loss = sweep.overfitting
-    if pbo is not None:
-        lines["Overfit"] = (
-            f"probability {pbo:.0%}; the winner loses out of sample in {loss:.0%} of splits"
-        )
-    if sweep.holdout_start:
-        result = words.figure("return_pct", luck.holdout_return_pct)
-        lines["Holdout"] = f"{result} from {words.moment(sweep.holdout_start)} on"
-    if luck.permutation_p_value is not None:
-        lines["Shuffles"] = (
-            f"{p_text(luck.permutation_p_value)} over {luck.permutations:,} searches"
-        )
-    counts = np.bincount(sweep.ranking.standing.status, minlength=len(STATUSES))
-    if unranked := [f"{n:,} {status}" for status, n in zip(STATUSES, counts, strict=True) if n][
-        bool(counts[RANKED]) :
-    ]:
-        lines["Unranked"] = "settings: " + ", ".join(unranked)
-    return lines

@@ -7,6 +7,7 @@ from typing import Any
 
 from tdsignal.broker import STATISTICS
 from tdsignal.errors import SettingsError
+from tdsignal.research.luck.verdict import FEWEST_TRADES
 from tdsignal.research.sweep.values import Values, read_values
 from tdsignal.settings import SPECS, Settings, resolve
 from tdsignal.settings.entries import Entry
@@ -47,7 +48,7 @@ class Plan:
     layers: tuple[Mapping[str, Any], ...]  # the fixed settings, lowest first
     axes: dict[str, Values]  # with seed last, so that a setting's seeds are neighbours
     rank_by: str = "sharpe"
-    min_trades: int = 10
+    min_trades: int = FEWEST_TRADES
     pool_seeds: bool = True
     search: str = "grid"
     trials: int | None = None

@@ -31,6 +31,11 @@ class Ranking(NamedTuple):
     settings: Rows  # best first
     rows: Rows  # best setting first, and each setting's median seed before its others
 
+    def unranked(self) -> dict[str, int]:
+        """How many settings could not be ranked, by reason."""
+        counts = np.bincount(self.standing.status).tolist()
+        return {STATUSES[status]: n for status, n in enumerate(counts) if n and status != RANKED}
+
 
 class Effect(NamedTuple):
     """How the ranked settings' median varies along one axis."""

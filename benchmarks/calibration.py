@@ -45,7 +45,6 @@ EAGER = {"label": "direction"}
 WIDE = {
     "label": ["critic", "direction"],
     "scale": [3, 5],
-    "gamma": [0.2, 0.7],
     "caution": [0, 0.5],
     "direction": ["both", "long"],
     "stop_loss": ["none", 20],

@@ -15,10 +15,11 @@ def test_scores_equal_shifting_one_at_a_time(bars):
     positions, moves = rng.normal(1, 1, (2, bars))
     shifts, stride = shift_grid(bars)
     p, m = (np.pad(x - x.mean(), (0, shifts * stride - bars)) for x in (positions, moves))
-    scores = shift_scores(positions, moves)
+    scores, likeness = shift_scores(positions, moves)
     for shift in {0, 1, shifts // 3, shifts - 1}:
         gains = np.roll(p, shift * stride) * m
         assert scores[shift] == approx(gains.sum() / np.sqrt((gains**2).sum()), abs=1e-8)
+        assert likeness[shift] == approx(np.roll(p, shift * stride) @ p / (p @ p), abs=1e-8)
 
 
 def p_values(make, series=400, bars=1500):
@@ -38,6 +39,21 @@ def following_the_last_move(rng, bars):
 def fading_the_last_week(rng, bars):
     moves = rng.normal(size=bars + 20)
     return -np.sign(np.convolve(moves, np.ones(20), "valid")[:-1]), moves[20:]
+
+
+def one_day_a_week(rng, bars):
+    return (np.arange(bars) % 5 == 0).astype(float), rng.normal(0.1, 1, bars)
+
+
+def for_months_at_a_time(rng, bars):
+    return np.r_[1, -1, runs_of(rng, bars - 2, 200)], rng.normal(0.1, 1, bars)
+
+
+@pytest.mark.parametrize("make", [one_day_a_week, for_months_at_a_time])
+def test_positions_with_few_distinct_shifts_do_not_pass_more_often(make):
+    p = p_values(make, series=1000)
+    assert np.mean(p < 0.01) < 0.02
+    assert np.mean(p < 0.05) < 0.07
 
 
 def only_when_volatile(rng, bars):
@@ -64,11 +80,12 @@ def test_real_timing_is_found():
     assert p_values(momentum, series=20).max() < 0.01
 
 
-def test_an_edge_in_one_hour_of_the_day_counts_however_long_the_run():
-    bars = 24 * 16_384
-    positions = (np.arange(bars) % 24 == 9).astype(float)
-    moves = np.random.default_rng(0).normal(size=bars) + 0.1 * positions
-    assert shift_test(positions, moves).p_value < 0.05
+@pytest.mark.parametrize(("period", "bars"), [(5, 1280), (24, 6144), (24, 24 * 16_384)])
+def test_an_edge_that_follows_the_clock_counts(period, bars):
+    positions = (np.arange(bars) % period == 3).astype(float)
+    for seed in range(3):
+        moves = np.random.default_rng(seed).normal(size=bars) + 0.4 * positions
+        assert shift_test(positions, moves).p_value < 0.005
 
 
 def test_nothing_to_shift():

@@ -43,7 +43,7 @@ LOSER = {"sharpe_low": -3.0, "sharpe_high": 0.99}
         (LOSER, "no edge", "beats chance (p < 0.001), but not its costs"),
         ({**LOSER, "wiped_out": True}, "no edge", "whole account"),
         ({"net_profit": -5.0}, "inconclusive", "Trade smaller"),
-        ({"shift_p_value": 0.05}, "inconclusive", "drift"),
+        ({"shift_p_value": 0.01}, "inconclusive", "drift"),
         ({"shift_p_value": 0.3, "sharpe_low": 0.2, "sharpe_high": 0.8}, "no edge", "p = 0.300"),
         ({"shift_p_value": None}, "inconclusive", "timing"),
         ({"stressed_profit": 0.0}, "inconclusive", "gone at 1.5x"),
@@ -74,11 +74,11 @@ def test_each_part_of_the_rule_for_a_search(search, verdict, words):
 
 
 def test_a_search_does_not_pass_off_drift_and_lucky_timing_as_skill():
-    rides_the_drift = replace(WINNER, timing_sharpe=2.0, shift_p_value=0.023)
+    rides_the_drift = replace(WINNER, timing_sharpe=3.0, shift_p_value=0.0014)
     assert judge_search(rides_the_drift, 1).verdict == "edge"
     luck = judge_search(rides_the_drift, 20)
     assert luck.deflated_sharpe > 0.95
-    assert luck.search_shift_p_value == approx(1 - 0.97725**20, abs=1e-4)
+    assert luck.search_shift_p_value == approx(1 - 0.99865**20, abs=1e-4)
     assert luck.verdict == "inconclusive"
 
 

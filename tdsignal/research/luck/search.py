@@ -7,7 +7,9 @@ from typing import Any
 
 from tdsignal.research.luck.permutation import permutation_p_value
 from tdsignal.research.luck.sharpe import NORMAL, deflated_sharpe, expected_best
-from tdsignal.research.luck.verdict import SIGNIFICANCE, Luck, Verdict, p_text
+from tdsignal.research.luck.verdict import TIMING_LEVEL, Luck, Verdict, p_text
+
+SIGNIFICANCE = 0.05
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,9 +57,9 @@ class SearchLuck:
                 f"Its deflated Sharpe ratio is {self.deflated_sharpe:.3f}, and an edge needs "
                 f"{1 - SIGNIFICANCE}."
             )
-        if self.search_shift_p_value >= SIGNIFICANCE:
+        if self.search_shift_p_value >= TIMING_LEVEL:
             return (
-                f"{pays}, but {self._best_of} is often timed as well by luck "
+                f"{pays}, but {self._best_of} can be timed as well by luck "
                 f"({p_text(self.search_shift_p_value)}). The profit may be the market's drift."
             )
         if self.holdout_return_pct is not None and self.holdout_return_pct <= 0:

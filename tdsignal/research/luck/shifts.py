@@ -6,11 +6,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tdsignal.research.luck.sharpe import Floats
+from tdsignal.research.luck.sharpe import NORMAL, Floats
 
 MOST_SHIFTS = 16_384
 CALENDAR = 2 * 3 * 5 * 7  # the factors of the bars in an hour, a day and a week
 NEAR = 0.02  # of the run, on each side of no shift
+ALIKE = 0.5  # correlation with the unshifted positions
 CELLS_AT_ONCE = 2**17
 
 
@@ -26,13 +27,15 @@ def shift_test(positions: Floats, moves: Floats) -> Timing | None:
     """`positions[t]` must be decided before `moves[t]` begins. None where either never changes."""
     if len(moves) < 3 or positions.min() == positions.max() or moves.min() == moves.max():
         return None
-    scores = shift_scores(positions, moves)
-    # A position moved a little earlier has seen the move that it is paired with, and one moved a
-    # little later keeps part of its skill. Neither is a sample of luck.
+    scores, likeness = shift_scores(positions, moves)
+    # A position moved a little earlier has seen the move that it is paired with. One moved a
+    # little later, or by whole days if it follows the clock, keeps its skill. These are not luck.
     near = int(NEAR * len(scores))
-    shifted = scores[1 + near : len(scores) - near]
-    as_good = np.count_nonzero(shifted >= scores[0] - 1e-9)
-    return Timing(float(scores[0]), shifted, float(1 + as_good) / (1 + len(shifted)))
+    far = slice(1 + near, len(scores) - near)
+    score, shifted = float(scores[0]), scores[far][likeness[far] < ALIKE]
+    counted = (1 + int(np.count_nonzero(shifted >= score - 1e-9))) / (1 + len(shifted))
+    # Slow or repeating positions have few shifts that really differ, and can top those by chance.
+    return Timing(score, shifted, max(counted, NORMAL.cdf(-score)))
 
 
 def shift_grid(bars: int) -> tuple[int, int]:
@@ -44,22 +47,24 @@ def shift_grid(bars: int) -> tuple[int, int]:
     return -(-shifts // granule) * granule, stride
 
 
-def shift_scores(positions: Floats, moves: Floats) -> Floats:
-    """Σ p·m / √Σ (p·m)² for each circular shift of p, with both measured from their means.
+def shift_scores(positions: Floats, moves: Floats) -> tuple[Floats, Floats]:
+    """Each circular shift's score, and the correlation of its positions with the unshifted ones.
 
-    The means take out the drift. The divisor keeps a strategy that is in the market only at
-    volatile times from standing out by the size of its luck.
+    The score is Σ p·m / √Σ (p·m)², with positions p and moves m measured from their means, which
+    takes out the drift. The divisor keeps a strategy that is in the market only at volatile times
+    from standing out by the size of its luck.
     """
     shifts, stride = shift_grid(len(moves))
-    p, m = (_centred(series, shifts, stride) for series in (positions, moves))
-    spectra = np.zeros((2, shifts // 2 + 1), complex)
+    grids = [_centred(series, shifts, stride) for series in (positions, moves)]
+    spectra = np.zeros((3, shifts // 2 + 1), complex)
     step = max(CELLS_AT_ONCE // shifts, 1)
     for first in range(0, stride, step):
-        some_p, some_m = (grid[:, first : first + step].T.copy() for grid in (p, m))
-        for spectrum, power in zip(spectra, (1, 2), strict=True):
-            spectrum += (np.fft.rfft(some_p**power).conj() * np.fft.rfft(some_m**power)).sum(0)
-    gains, variances = np.fft.irfft(spectra, shifts)
-    return np.asarray(gains / np.sqrt(np.maximum(variances, 1e-12 * variances.max())))
+        some = np.stack([grid[:, first : first + step].T for grid in grids])
+        (p, m), (p_squared, m_squared) = np.fft.rfft(some), np.fft.rfft(some * some)
+        for spectrum, pair in zip(spectra, ((p, m), (p_squared, m_squared), (p, p)), strict=True):
+            spectrum += (pair[0].conj() * pair[1]).sum(axis=0)
+    gains, variances, overlaps = np.fft.irfft(spectra, shifts)
+    return gains / np.sqrt(np.maximum(variances, 1e-12 * variances.max())), overlaps / overlaps[0]
 
 
 def _centred(series: Floats, shifts: int, stride: int) -> Floats:

@@ -8,7 +8,8 @@ from tdsignal.research.luck.sharpe import Floats, Moments
 Verdict = Literal["edge", "inconclusive", "no edge"]
 
 FEWEST_TRADES = 30
-SIGNIFICANCE = 0.05
+# In a strong drift only the shift test can refuse a false edge, so its level is the error rate.
+TIMING_LEVEL = 0.01
 COST_STRESS = 1.5
 WORTH_TRADING = 1.0  # an annual Sharpe ratio
 
@@ -72,10 +73,11 @@ class Luck:
             return "The average bar gains, but at this size the swings lose money. Trade smaller."
         if self.shift_p_value is None:
             return f"{pays}, but no position that it held through a bar shows any timing."
-        if self.shift_p_value >= SIGNIFICANCE:
+        if self.shift_p_value >= TIMING_LEVEL:
             return (
-                f"{pays}, but the same positions often do as well at other times "
-                f"({p_text(self.shift_p_value)}). The profit may be the market's drift, not timing."
+                f"{pays}, but does not clearly beat the same positions at other times "
+                f"({p_text(self.shift_p_value)}; an edge needs under {TIMING_LEVEL}). The profit "
+                "may be the market's drift or luck, not timing."
             )
         if self.stressed_profit <= 0:
             return f"{pays}, but the profit is gone at {COST_STRESS}x the costs."
@@ -100,7 +102,7 @@ class Luck:
                 f"With {self.interval}, the result could be luck or a real edge. This much data "
                 f"cannot confirm a Sharpe ratio below {self.confirmable_sharpe:.2f}."
             )
-        timed = self.shift_p_value is not None and self.shift_p_value < SIGNIFICANCE
+        timed = self.shift_p_value is not None and self.shift_p_value < TIMING_LEVEL
         return f"It does not pay: {self.interval} after costs rules out an edge worth trading." + (
             f" Its timing beats chance ({p_text(self.shift_p_value)}), but not its costs."
             if timed

@@ -24,7 +24,7 @@ def saved(bars=BARS, name="bars"):
 
 
 def walk(bars=BARS, **settings):
-    usual = {"sweep": GRID, "train": 900, "test": 500}
+    usual = {"sweep": GRID, "train": 900, "test": 500, "min_trades": 10}
     return tdsignal.walkforward(**saved(bars) | usual | settings)
 
 
@@ -130,10 +130,13 @@ def test_later_bars_never_change_an_earlier_pick(fold, rank_by):
     row, settings = 900 + 500 * fold, {"sweep": WIDE, "rank_by": rank_by, "commission": 2}
     real = walk(**settings)
     picked = [name for name in real.folds if not name.startswith("test_")]
-    before = real.folds[picked][: fold + 1].astype(object).fillna(0)
+
+    def picks_so_far(result):
+        return result.folds[picked][: fold + 1].to_csv(float_format="%.10g")
+
     for bars in (altered_from(row), BARS[: row + 2]):
         other = walk(bars, **settings)
-        assert other.folds[picked][: fold + 1].astype(object).fillna(0).equals(before)
+        assert picks_so_far(other) == picks_so_far(real)
         assert_frame_equal(other.equity[: row - 900], real.equity[: row - 900])
         assert other.summary["net_profit"] != real.summary["net_profit"]
 

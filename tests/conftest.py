@@ -1,10 +1,13 @@
 import os
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
 from click.testing import CliRunner
 from hypothesis import settings
 
+from benchmarks.series import random_bars, write_csv
 from tdsignal.cli.main import cli
 
 ROOT = Path(__file__).parent.parent
@@ -44,3 +47,27 @@ def run():
         return result
 
     return run
+
+
+@pytest.fixture
+def bars_file(tmp_path):
+    """A clean file of 3,000 hourly bars with momentum, so that the default learner trades."""
+    return write_csv(random_bars(3000, seed=11, momentum=0.25), tmp_path / "GBPUSD_1h.csv")
+
+
+@pytest.fixture
+def spawn():
+    """Start `python -m tdsignal ...`, or another module; whatever still runs is killed after."""
+    started = []
+
+    def spawn(*arguments, module="tdsignal", **options):
+        pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True} | options
+        started.append(
+            subprocess.Popen([sys.executable, "-m", module, *map(str, arguments)], **pipes)
+        )
+        return started[-1]
+
+    yield spawn
+    for process in started:
+        with process:
+            process.kill()

@@ -5,9 +5,11 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias, Union
 
+from tdsignal.errors import SettingsError
 from tdsignal.report.folder import Folder
 from tdsignal.settings import parse
 from tdsignal.settings.entries import Entry
+from tdsignal.settings.layers import BAR_SOURCES
 from tdsignal.settings.values import PATH
 
 if TYPE_CHECKING:
@@ -15,6 +17,8 @@ if TYPE_CHECKING:
 
 AnyPath: TypeAlias = str | os.PathLike[str]
 Data: TypeAlias = Union[AnyPath, "pd.DataFrame", None]
+# What saved settings hold in place of a path, so that they never run on other data in silence.
+STAND_INS = {"data": "(DataFrame)", "signals": "(Series)"}
 
 
 class Inputs(NamedTuple):
@@ -35,12 +39,18 @@ def read_inputs(
         saved, entries = read_settings(PATH.parse("config", config), extra)
     given = {**keywords} if data is None else {**keywords, "data": data}
     entries |= {name: Entry.of(given.pop(name)) for name in extra if name in given}
-    objects = {
-        name: given[name] for name in ("data", "signals") if hasattr(given.get(name), "iloc")
-    }
-    layer = parse(given | dict.fromkeys(objects))
+    objects = {name: given[name] for name in STAND_INS if hasattr(given.get(name), "iloc")}
+    layer = parse(given | {name: STAND_INS[name] for name in objects})
     if "data" in objects:
-        layer = {"sample": False} | layer
+        described = objects["data"].attrs  # as load_bars leaves them
+        layer = parse({n: described[n] for n in ("symbol", "price_side") if n in described}) | layer
+    for name, stand_in in STAND_INS.items():
+        replaced = name == "data" and any(layer.get(source) for source in BAR_SOURCES[1:])
+        path = (saved | layer).get(name)
+        if path and path.name == stand_in and name not in objects and not replaced:
+            raise SettingsError(
+                f"These settings were run on a pandas {stand_in}: give {name} again."
+            )
     return Inputs((saved, layer), entries, objects.get("data"), objects.get("signals"))
 
 

@@ -193,7 +193,9 @@ def run(s, close, costs):
             seen[-1]["td_error"] = critic.learn(np.clip(move / before, -4, 4), cost)
             if s.head == "network":
                 _train(s, network, critic, seen, move, cost)
-        inputs = np.array([row - 1, np.clip(critic.q_v[state] / critic.error(state), -4, 4), column - 1])
+        inputs = np.array(
+            [row - 1, np.clip(critic.q_v[state] / critic.error(state), -4, 4), column - 1]
+        )
         seen.append({"inputs": inputs, "value": critic.q_v[state], "cost": cost})
         odds = network.odds(inputs) if s.head == "network" else np.eye(3)[critic.label(state, cost)]
         rows.append((state, critic.q_v[state], *odds))
@@ -203,7 +205,9 @@ def run(s, close, costs):
 def _train(s, network, critic, seen, move, cost):
     rate = critic.scheduled(s.learning_rate_schedule, s.learning_rate)
     if s.label != "advantage":
-        label = critic.label(critic.states[-2], cost) if s.label == "critic" else 1 - int(np.sign(move))
+        label = (
+            critic.label(critic.states[-2], cost) if s.label == "critic" else 1 - int(np.sign(move))
+        )
         network.descend(lambda: -math.log(network.odds(seen[-1]["inputs"])[label]), rate)
     elif len(seen) >= 16:
         then, fade = seen[-16], s.gamma * s.trace_decay

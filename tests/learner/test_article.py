@@ -15,7 +15,13 @@ def test_the_preset_matches_the_listing_on_real_bars(shared, policy, markov):
     expected = vectors[(vectors.policy == policy) & (vectors.markov == markov)]
     signals = tdsignal.backtest(
         shared / "market/GBPUSD_1h.csv.gz",
-        **{"preset": "article", "policy": policy, "markov": markov, "start": 2022, "end": "2022-01"},
+        **{
+            "preset": "article",
+            "policy": policy,
+            "markov": markov,
+            "start": 2022,
+            "end": "2022-01",
+        },
     ).signals.dropna()[: len(expected)]
     assert len(expected) == 291
     assert signals.index.tolist() == expected.time.tolist()

@@ -18,7 +18,9 @@ def compare(bars, chosen, tolerance):
     got = np.column_stack([journal[name] for name in ("p_buy", "p_hold", "p_sell")])
     assert got == pytest.approx(odds, abs=tolerance)
     signal = 1 - odds.argmax(axis=1)
-    assert votes[chosen.scale :] == pytest.approx(100 * signal * odds.max(axis=1), abs=100 * tolerance)
+    assert votes[chosen.scale :] == pytest.approx(
+        100 * signal * odds.max(axis=1), abs=100 * tolerance
+    )
     assert not votes[: chosen.scale].any()
     return critic, signal
 

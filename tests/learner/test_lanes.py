@@ -19,7 +19,9 @@ BARS = random_bars(700, seed=6, momentum=0.3)
 SAME_PACK = [n for n in CHOICES if n not in ("preset", "head", "label", "hidden", "activation")]
 
 
-@pytest.mark.parametrize(("size", "names"), [(200, CHOICES), (70, SAME_PACK), (17, ["seed", "alpha"])])
+@pytest.mark.parametrize(
+    ("size", "names"), [(200, CHOICES), (70, SAME_PACK), (17, ["seed", "alpha"])]
+)
 def test_any_lane_gives_the_bits_of_a_run_alone(size, names):
     batch = random_batch(size, 0, names)
     together = votes_of(BARS, batch)

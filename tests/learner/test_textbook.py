@@ -41,7 +41,9 @@ def values(path, rewards, **given):
 
 
 def corridor(episodes, **given):
-    return values([0, 1, 2, TERMINAL] * episodes, [0, 0, 0, 1] * episodes, gamma=0.95, alpha=0.1, **given)[:3]
+    return values(
+        [0, 1, 2, TERMINAL] * episodes, [0, 0, 0, 1] * episodes, gamma=0.95, alpha=0.1, **given
+    )[:3]
 
 
 def test_the_corridor_learns_one_doorway_at_a_time():
@@ -98,7 +100,9 @@ def test_traces_approach_monte_carlo_as_lambda_grows(chain):
     same = {"gamma": 0.9, "alpha": 0.001, "alpha_schedule": "constant"}
     monte_carlo = values(path, rewards, method="mc", episode_bars=2000, **same)
     gaps = [
-        np.abs(values(path, rewards, method="lambda", trace_decay=decay, **same) - monte_carlo).max()
+        np.abs(
+            values(path, rewards, method="lambda", trace_decay=decay, **same) - monte_carlo
+        ).max()
         for decay in (0, 0.8, 1)
     ]
     assert gaps == sorted(gaps, reverse=True)

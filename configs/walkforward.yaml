@@ -5,8 +5,9 @@ sample: true
 
 sweep:
   scale: [3, 5, 10]
+  alpha: [0.0005, 0.01]
   gamma: [0.5, 0.9]
-  caution: [0, 0.25, 0.5]
+  caution: [0, 0.4]
   stop_loss: [none, 30]
   seed: {from: 0, to: 3}
 

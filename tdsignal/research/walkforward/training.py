@@ -46,7 +46,8 @@ class Training:
     rank_by: str
 
     def windows_in(self, market: Market) -> list[Window]:
-        return [Window(*(row + market.stop - self.stop for row in w)) for w in self.windows]
+        shift = market.stop - self.stop
+        return [Window(a + shift, b + shift, c + shift) for a, b, c in self.windows]
 
     def span(self, market: Market) -> Span:
         """It ends a bar after the last training window, so that the closing trade is in none."""
@@ -58,24 +59,25 @@ class Training:
         self, market: Market, blocks: Records, deposits: Column, names: Sequence[str]
     ) -> Iterator[dict[str, Column]]:
         """For each window, the named statistics of each row, and its `side` at the last close."""
-        ends = {row: place for place, row in enumerate([market.start, *self.span(market).edges])}
-        running = {}
-        for name in (*_SUMS, "change", "wins", "gross_profit", "gross_loss"):
-            running[name] = np.zeros((blocks.shape[1] + 1, len(blocks)), blocks.dtype[name])
-            np.cumsum(blocks[name].T, axis=0, out=running[name][1:])
+        windows = self.windows_in(market)
+        bounds = [market.start, *self.span(market).edges]
+        firsts, stops, _ = np.searchsorted(bounds, windows).T
 
-        accounts = np.zeros(len(blocks), _ACCOUNT)
-        accounts["deposit"] = deposits
-        for start, stop, _ in self.windows_in(market):
-            sums = {name: sum_[ends[stop]] - sum_[ends[start]] for name, sum_ in running.items()}
-            for name in _SUMS:
-                accounts[name] = sums[name]
-            accounts["balance"] = deposits + sums["change"]
-            accounts["outcomes"][:, LONG, WON] = sums["wins"]
-            accounts["gross"][:, WON] = sums["gross_profit"]
-            accounts["gross"][:, LOST] = -sums["gross_loss"]
-            side = blocks["side"][:, ends[stop] - 1]
-            yield statistics(market.tape, accounts, start, stop, names) | {"side": side}
+        def total(name: str) -> Column:
+            running = np.zeros((len(blocks), len(bounds)), blocks.dtype[name])
+            np.cumsum(blocks[name][:, :-1], axis=1, out=running[:, 1:])
+            return np.transpose(running[:, stops] - running[:, firsts])
+
+        accounts = np.zeros((len(windows), len(blocks)), _ACCOUNT)
+        for name in _SUMS:
+            accounts[name] = total(name)
+        accounts["deposit"], accounts["balance"] = deposits, deposits + total("change")
+        accounts["outcomes"][..., LONG, WON] = total("wins")
+        accounts["gross"][..., WON] = total("gross_profit")
+        accounts["gross"][..., LOST] = -total("gross_loss")
+        sides = blocks["side"][:, stops - 1].T
+        for (start, stop, _), sums, side in zip(windows, accounts, sides, strict=True):
+            yield statistics(market.tape, sums, start, stop, names) | {"side": side}
 
     def __call__(self, market: Market, number: int, batch: Batch) -> Records:
         """Each row's rank_by and trades in each window; NaN once its learner has diverged."""

@@ -42,7 +42,7 @@ def test_a_result_reads_well_and_saves_later():
     assert f"Verdict: {result.verdict}" in repr(result)
     assert "Buy and hold" in result._repr_html_()
     result.save("later")
-    saved = pd.read_csv("later/equity.csv", index_col="time", float_precision="round_trip")
+    saved = pd.read_csv("later/equity.csv", index_col="time", converters={"equity": float})
     assert saved.equity.tolist() == result.equity.equity.tolist()
     assert tdsignal.backtest(**result.settings).summary == result.summary
 

@@ -64,7 +64,7 @@ def test_results_do_not_depend_on_jobs(bars_file):
 @pytest.mark.parametrize(("rank_by", "ascending"), [("sortino", False), ("max_drawdown_pct", True)])
 def test_settings_rank_by_their_median_seed_in_the_right_direction(bars_file, rank_by, ascending):
     result = tdsignal.sweep(bars_file, sweep=GRID, rank_by=rank_by, min_trades=800, out="out")
-    rows = pd.read_csv("out/results.csv", float_precision="round_trip")
+    rows = pd.read_csv("out/results.csv", engine="pyarrow")
     medians = rows.groupby("rank")[[rank_by, "trades"]].median()
     enough = medians.trades >= 800
     assert enough.any() and not enough.all() and enough.is_monotonic_decreasing

@@ -1,0 +1,57 @@
+// The chart of an account: candles and trades, equity, and drawdown.
+
+const BANDS = { seeds: ["Seeds", 0.28], starts: ["Later starts", 0.13] };
+const LOGARITHMIC_FROM = 20; // the highest equity over the lowest
+const BARS_AROUND = 30; // on each side of a trade that is shown
+
+function pricePane(behind) {
+  const legend = (first, stop) => {
+    const candle = candleOf(first, stop);
+    const prices = ["open", "high", "low", "close"].map((name) => key(name[0].toUpperCase(), price(candle[name])));
+    return TRADES.count ? [...prices, key("Long", "", "buy"), key("Short", "", "sell")] : prices;
+  };
+  const painters = [...behind, positionStrip(), tradeMarks()];
+  return { share: 5, candles: true, format: price, step: 10 ** -SERIES.priceDigits, painters, legend };
+}
+
+function equityPane(behind, bands) {
+  const { equity, held } = SERIES;
+  const curves = [line(held, "held", 1), line(equity, "accent", 1.6)];
+  const ranges = bands.map((range) => band(range, range.name, BANDS[range.name][1]));
+  const bottom = Math.min(...[...curves, ...ranges].map((painter) => lowest(painter.low)));
+  const logarithmic = bottom > 0 && highest(curves[1].high) > LOGARITHMIC_FROM * lowest(curves[1].low);
+  const legend = (_, stop) => [
+    key(logarithmic ? "Equity, log scale" : "Equity", money(equity.last[stop - 1]), "accent"),
+    key("Buy and hold", money(held.last[stop - 1]), "held"),
+    ...bands.toReversed().map(({ name }) => key(BANDS[name][0], "", name)),
+  ];
+  const painters = [...behind, ...ranges, level(SERIES.deposit), ...curves];
+  return { share: 3.8, format: brief, step: 10 ** -SERIES.moneyDigits, logarithmic, painters, legend };
+}
+
+function drawdownPane(behind) {
+  const curve = { last: SERIES.drawdown };
+  const percent = (value) => `${hundredths(value)}%`;
+  const legend = (first, stop) => [key("Drawdown", percent(lowest(curve.last, first, stop)), "bad")];
+  const painters = [...behind, spikes(curve, "bad", 0.18), line(curve, "bad", 0.8)];
+  return { share: 1.7, format: (value) => (value > 0 ? "" : `${brief(value)}%`), step: 0.01, painters, legend };
+}
+
+function accountChart(element, { bands, folds }) {
+  let chosen = null;
+  const behind = [foldShades(folds), highlight(() => chosen)];
+  const panes = [pricePane(behind), equityPane(behind, bands), drawdownPane(behind)];
+  new Timeline(element, "Price, equity and drawdown", panes);
+  const about = element.appendChild(make("p", { className: "chosen", hidden: true }));
+
+  listen("choose", (stretch) => {
+    chosen = stretch;
+    const [first, last] = [pointOf(stretch.first), pointOf(stretch.last)];
+    const margin = Math.max(BARS_AROUND, (last - first) / 4);
+    announce("view", { range: [first - margin, last + margin] });
+    const back = make("button", { onclick: () => stretch.source.scrollIntoView({ block: "center" }) }, "Back");
+    about.replaceChildren(make("span", {}, stretch.text), back);
+    about.hidden = false;
+    element.scrollIntoView({ block: "center" });
+  });
+}

@@ -11,6 +11,7 @@ from tdsignal.settings import Distance, plain
 
 if TYPE_CHECKING:
     from tdsignal.research.sweep.run import Sweep
+    from tdsignal.research.walkforward.result import WalkForward
 
 UNDEFINED = "n/a"
 _STYLES = {"count": "{:,.0f}", "money": "{:,.2f}", "percent": "{:,.2f}%", "hours": "{:,.1f} h"}
@@ -140,6 +141,32 @@ def search_lines(sweep: "Sweep") -> dict[str, str]:
         )
     if unranked := sweep.ranking.unranked():
         lines["Unranked"] = "settings: " + ", ".join(f"{n:,} {why}" for why, n in unranked.items())
+    return lines
+
+
+def scheme_line(run: "WalkForward") -> str:
+    plan, (train, test, anchored) = run.plan, run.scheme
+    past = f"all the bars before it, {train} at first" if anchored else f"the {train} before it"
+    return (
+        f"{len(run.folds):,} fold{'s' * (len(run.folds) > 1)} of {test}. Each trades the best of "
+        f"{plan.configs:,} configurations by {plan.rank_by} over {past}."
+    )
+
+
+def fold_lines(run: "WalkForward") -> dict[str, str]:
+    summary = run.summary()
+    lines = {"Folds": f"{summary['profitable_folds']:,} of {summary['folds']:,} made a profit"}
+    if idle := summary["idle_folds"]:
+        lines["Folds"] += (
+            f"; {idle:,} stayed flat, as no setting had a {run.plan.rank_by} and min_trades "
+            f"({run.plan.min_trades}) trades in training"
+        )
+    if run.efficiency_pct is not None:
+        lines["Efficiency"] = f"{run.efficiency_pct:,.0f}% of the winners' pace in training"
+    if summary["stability_pct"] is not None:
+        usual = (f"{s.name} {setting(s.usual)} ({s.usual_pct:.0f}%)" for s in run.steadiness)
+        lines["Stability"] = f"{summary['stability_pct']:.0f}% of folds kept the setting before"
+        lines["Stability"] += f"; most chosen: {', '.join(usual)}" * bool(run.steadiness)
     return lines
 
 

@@ -81,6 +81,12 @@ def test_months_count_from_start_though_it_has_no_bar():
     )
 
 
+def test_months_count_from_the_first_only_if_the_bars_begin_near_it():
+    assert dates("6mo", "3mo", bars=DAYS[2:])[0][:2] == ("2001-01-03", "2001-07-01")
+    assert dates("6mo", "3mo", bars=DAYS[14:])[0][:2] == ("2001-01-15", "2001-07-15")
+    assert dates("6mo", "3mo", start="2001-01-03")[0][:2] == ("2001-01-03", "2001-07-03")
+
+
 def test_a_start_long_before_the_bars_does_not_shorten_training():
     assert rows("6mo", "3mo", start="1990-05-17") == rows("6mo", "3mo")
 

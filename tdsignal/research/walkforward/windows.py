@@ -15,6 +15,7 @@ from tdsignal.settings.values import SWITCH, Kind
 
 MAX_FOLDS = 1_000
 FEWEST_TRAINING_BARS = 2
+LONG_WEEKEND = np.timedelta64(5, "D")
 LONGEST = 1_000 * 365  # days; dates end with the year 9999
 
 # Each unit's other spellings, and its length in days. A bare m could be minutes or months.
@@ -113,14 +114,14 @@ def cut_windows(scheme: Scheme, market: Market) -> list[Window]:
 
 
 def _origin(scheme: Scheme, market: Market) -> datetime:
-    """Where the calendar is counted from: `start`, unless the bars begin long after it."""
-    first_bar = market.bars.time[market.start]
-    if market.settings.start:
-        asked = np.datetime64(market.settings.start.removesuffix("Z"), "s")
-        if first_bar - asked < np.timedelta64(7, "D") and scheme.train.unit in ("mo", "y"):
-            first_bar = asked
-    whole = "h" if scheme.train.unit == "h" else "D"
-    origin: datetime = first_bar.astype(f"datetime64[{whole}]").astype("datetime64[s]").item()
+    """Months count from `start` or the 1st, if only a weekend or holiday has no bars after it."""
+    first_bar, start = market.bars.time[market.start], market.settings.start
+    origins = [first_bar.astype("datetime64[h]" if scheme.train.unit == "h" else "datetime64[D]")]
+    if scheme.train.unit in ("mo", "y"):
+        asked = [np.datetime64(start.removesuffix("Z"))] if start else []
+        origins = [*asked, first_bar.astype("datetime64[M]"), *origins]
+    moments = (origin.astype("datetime64[s]") for origin in origins)
+    origin: datetime = next(m for m in moments if first_bar - m < LONG_WEEKEND).item()
     return origin
 
 

@@ -34,8 +34,9 @@ class Zone:
     def wall(self, utc: Seconds) -> Seconds:
         """What the clock shows at these moments."""
         changes, offsets = self._changes(utc)
-        wall = offsets[np.searchsorted(changes, utc, "right")] if len(changes) else offsets[0]
-        return utc + wall
+        if not len(changes):
+            return utc + offsets[0] if offsets[0] else utc
+        return utc + offsets[np.searchsorted(changes, utc, "right")]
 
     def utc(self, wall: Seconds) -> Seconds:
         """The moments at which the clock shows these times, which come oldest or newest first."""

@@ -87,7 +87,7 @@ def _yahoos(stored: Stored) -> Bars:
     bars = stored.bars
     if stored.feed != YAHOO:
         raise DataError(
-            f"The stored {bars.symbol} {bars.tf} bars were imported from {bars.origin}, and Yahoo's "
+            f"The stored {bars.symbol} {bars.tf} bars are from {bars.origin}, and Yahoo's "
             "are another feed. Give --replace to store Yahoo's in their place."
         )
     return bars

@@ -58,8 +58,8 @@ def repaired(bars: Bars, keep: Mask, place: Place) -> Bars:
 
 def priced_rows(bars: Bars, keep: Mask, settings: Settings, place: Place) -> Mask:
     """The stretch of prices above zero that the settings ask for. Returns mean nothing below it."""
-    lowest = np.minimum(np.minimum(bars.open, bars.close), np.minimum(bars.low, bars.high))
-    bad = np.flatnonzero(keep & (lowest <= 0))
+    prices = (bars.open, bars.high, bars.low, bars.close)
+    bad = np.flatnonzero(keep & np.any([column <= 0 for column in prices], axis=0))
     bad = bad[(bars.high[bad] != 0) | (bars.low[bad] != 0)]
     if not len(bad):
         return keep
@@ -69,8 +69,9 @@ def priced_rows(bars: Bars, keep: Mask, settings: Settings, place: Place) -> Mas
     if before < (flawed.first_after(settings.end) if settings.end else len(flawed)):
         row = int(bad[bars.time[bad] == flawed.time[before]][0])
         raise DataError(
-            f"{bars.origin}, {place(row)}: a price of {lowest[row]:g}. Returns need prices above "
-            f"zero: mend that bar, or leave {str(bars.time[row])[:10]} out with --start or --end."
+            f"{bars.origin}, {place(row)}: a price of {min(p[row] for p in prices):g}. "
+            f"Returns need prices above zero: mend that bar, or leave "
+            f"{str(bars.time[row])[:10]} out with --start or --end."
         )
     if before:
         keep = keep & (bars.time > flawed.time[before - 1])

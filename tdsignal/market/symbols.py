@@ -70,9 +70,10 @@ def identify(text: str) -> Symbol:
             return _pair(kind, match[1].replace("XBT", "BTC"), match[2])
     if match := re.fullmatch("([A-Z]{3})([A-Z]{3})=X", name):
         return Symbol(name, "fx", match[1], match[2], name)
+    root = re.split("[._]", name)[0]  # as in US500.cash
     for ticker, (currency, *others) in INDICES.items():
-        if match := re.fullmatch(rf"({'|'.join([re.escape(ticker), *others])})([._].*)?", name):
-            return Symbol(match[1], "index", "", currency, ticker)
+        if root in (ticker, *others):
+            return Symbol(root, "index", "", currency, ticker)
     if re.fullmatch(r"\^[A-Z0-9.-]+", name):
         return Symbol(name, "index", "", "USD", name)
     if re.fullmatch(r"[A-Z0-9]+=F", name):

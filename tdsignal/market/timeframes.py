@@ -16,13 +16,12 @@ STEPS_JUDGED = 20_000
 
 def spacing(times: Seconds, source: str) -> int:
     """A bar's length in seconds: the commonest step between stamps, which may be in any order."""
-    steps = np.diff(times)
-    if not (steps >= 0).all():
-        steps = np.diff(np.sort(times))
+    ordered = times if (times[1:] >= times[:-1]).all() else np.sort(times)
+    stride = len(times) // STEPS_JUDGED | 1
+    steps = ordered[1::stride] - ordered[:-1:stride]
     steps = steps[steps > 0]
     if not len(steps):
-        raise DataError(f"{source} needs at least two bars with different times.")
-    steps = steps[:: len(steps) // STEPS_JUDGED | 1]
+        raise DataError(f"{source} has fewer than two times with all four prices.")
     steps = np.where(steps < 55, steps, (steps + 30) // 60 * 60)
     # Daily stamps wander with clock changes and opening hours.
     steps = np.where(steps < 18 * HOUR, steps, (steps + DAY // 2) // DAY * DAY)

@@ -6,19 +6,25 @@ import gzip
 import io
 import json
 import lzma
+import mmap
 import re
 import zipfile
 import zlib
 from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
-from typing import IO, Any
+from typing import IO, TYPE_CHECKING, Any
 
+import numpy as np
 import pyarrow as pa
 
 from tdsignal.errors import DataError
-from tdsignal.market.reading.layout import from_text
+from tdsignal.market.reading.layout import Data, from_text
+from tdsignal.market.reading.names import is_known
 from tdsignal.market.reading.table import Table
+
+if TYPE_CHECKING:
+    from charset_normalizer import CharsetMatch
 
 MB = 1_000_000
 MAX_BYTES = 1_500 * MB  # after unpacking
@@ -41,8 +47,8 @@ def read_table(path: Path, least: int, decimal: str | None) -> Table:
         raise DataError(f"{path} is a folder. Name a file, or give the folder as --data-dir.")
     try:
         data = _unpacked(path)
-        if data.startswith((b"PAR1", b"ARROW1")):
-            return _from_arrow(data, name)
+        if data[:6].startswith((b"PAR1", b"ARROW1")):
+            return _from_arrow(bytes(data), name)
     except FileNotFoundError:
         raise DataError(f"There is no file {path}.") from None
     except (OSError, NotImplementedError, *DAMAGE) as error:
@@ -50,7 +56,7 @@ def read_table(path: Path, least: int, decimal: str | None) -> Table:
         raise DataError(f"{name} cannot be read ({reason}). Export or copy it again.") from None
     data = _utf8(data, name)
     if re.match(rb'\s*(\[\s*[\[{]|\{\s*")', data):
-        table = from_text(_json_as_csv(data, name), name, least, decimal)
+        table = from_text(_json_as_csv(bytes(data), name), name, least, decimal)
         return replace(table, unit="row", first=1)
     return from_text(data, name, least, decimal)
 
@@ -59,7 +65,7 @@ def _too_large(name: str, limit: str) -> DataError:
     return DataError(f"{name} is too large: the limit is {limit}. Export a shorter span.")
 
 
-def _unpacked(path: Path) -> bytes:
+def _unpacked(path: Path) -> Data:
     size = path.stat().st_size
     _check_size(size, path.name)
     with path.open("rb") as file:
@@ -69,7 +75,9 @@ def _unpacked(path: Path) -> bytes:
         for magic, unpack in UNPACKERS.items():
             if start.startswith(magic):
                 return _read_limited(unpack(file), path.name, size)
-        return file.read() if size else _read_limited(file, path.name, MAX_BYTES)  # a pipe
+        if not size:  # a pipe
+            return _read_limited(file, path.name, MAX_BYTES)
+        return mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
 
 
 def _check_size(size: int, name: str) -> None:
@@ -123,15 +131,23 @@ def _from_arrow(data: bytes, name: str) -> Table:
     return Table(name, table.column_names, table.columns, [""] * table.num_columns)
 
 
-def _utf8(data: bytes, name: str) -> bytes:
-    if data.isascii() and b"\0" not in data[:100]:
+def _utf8(data: Data, name: str) -> Data:
+    if np.frombuffer(data, np.uint8).max(initial=0) < 128 and b"\0" not in data[:100]:
         return data
     from charset_normalizer import from_bytes
 
-    text = from_bytes(data, cp_isolation=ENCODINGS, threshold=0.5).best()
-    if text is None:
+    readings = from_bytes(bytes(data), cp_isolation=ENCODINGS, threshold=1.0)
+    if not readings:
         raise DataError(f"{name} is not text, Parquet or Feather. Export it as CSV.")
-    return str(text).encode()
+    # Rows of numbers say little about a language, so the headers choose among the readings.
+    return str(max(readings, key=_fitness)).encode()
+
+
+def _fitness(reading: "CharsetMatch") -> tuple[bool, int]:
+    words = re.split(r'[,;|"\t\r\n]+', str(reading)[:2000])
+    return "utf_8" in reading.could_be_from_charset and "\0" not in words[0], sum(
+        map(is_known, words)
+    )
 
 
 def _json_as_csv(data: bytes, name: str) -> bytes:

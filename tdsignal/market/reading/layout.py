@@ -4,7 +4,7 @@ import csv
 import io
 import re
 from collections.abc import Iterator
-from itertools import zip_longest
+from mmap import mmap
 
 import pyarrow as pa
 from pyarrow import csv as arrow_csv
@@ -14,22 +14,32 @@ from tdsignal.market.reading.dates import looks_dated
 from tdsignal.market.reading.names import fold, is_known
 from tdsignal.market.reading.table import BLANKS, SAMPLE_ROWS, Table
 
+Data = bytes | mmap
 Cells = list[str]
 SEPARATORS = "\t;|, "  # those that are seldom part of a cell come first
 EDGE_BYTES = 1 << 18  # titles and footers are looked for this far from each end
 MAX_COLUMNS = 2_000
 REPEATING_TEXT = pa.dictionary(pa.int32(), pa.string())
 NULLS = [spelling for blank in BLANKS for spelling in (blank, blank.upper())] + ["NaN", "None"]
+WHOLLY_QUOTED = re.compile(rb'(?m)^"([^"\r\n]*)"(?=\r?$)')
 NUMBER = re.compile(r"\W{0,3}\d[\d.,' ]*(?:[eE][-+]?\d+)?\W{0,2}")
 PLAIN_NUMBER = re.compile(r"-?(?:0|[1-9]\d*)(?:\.\d+)?(?:[eE][-+]?\d+)?")
 DECIMAL_COMMA = re.compile(r"[-+]?[\d.]+,(?:\d\d?|\d{4,})\D*")
 ISO_STAMP = re.compile(r"\d{4}-\d\d-\d\d[T ]\d\d:\d\d(?::\d\d(\.\d{1,9})?)?(Z|[-+]\d\d:?\d\d)?")
 
 
-def from_text(data: bytes, source: str, least: int, decimal: str | None) -> Table:
+def from_text(data: Data, source: str, least: int, decimal: str | None) -> Table:
     """The table in UTF-8 text. A row has a time and at least `least` cells."""
     lines = data[:EDGE_BYTES].splitlines(keepends=True)[:SAMPLE_ROWS]
-    separator = _separator(lines, least, source)
+    separator = _separator(lines, least)
+    if not separator and WHOLLY_QUOTED.match(data):  # as a spreadsheet saves a single column
+        return from_text(WHOLLY_QUOTED.sub(rb"\1", data), source, least, decimal)
+    if not separator and least > 2:  # so that a message can say which columns are missing
+        return from_text(data, source, 2, decimal)
+    if not separator:
+        begins = data[:EDGE_BYTES].decode(errors="replace").strip().partition("\n")[0][:80].strip()
+        problem = f"has no rows with a date or time: it begins {begins!r}" if begins else "is empty"
+        raise DataError(f"{source} {problem}. Export it again, as CSV.")
     if separator == " ":
         return from_text(_tabbed(data), source, least, decimal)
     head = [_cells(line, separator) for line in lines]
@@ -73,28 +83,23 @@ def _cells(line: bytes, separator: str) -> Cells:
 
 
 def _is_row(cells: Cells, least: int) -> bool:
-    return sum(map(bool, cells)) >= least and any(map(looks_dated, cells))
+    dated = cells if sum(map(bool, cells)) >= least else cells[:1]
+    return len(cells) >= least and any(map(looks_dated, dated))
 
 
 def _numbers(cells: Cells) -> int:
     return sum(bool(NUMBER.fullmatch(cell)) for cell in cells)
 
 
-def _separator(lines: list[bytes], least: int, source: str) -> str:
-    if not any(line.strip() for line in lines):
-        raise DataError(f"{source} is empty. Export it again.")
+def _separator(lines: list[bytes], least: int) -> str:
     counts = {
         mark: sum(_is_row(_cells(line, mark), least) for line in lines if mark.encode() in line)
         for mark in SEPARATORS
     }
-    if not any(counts.values()):
-        begins = next(filter(bytes.strip, lines)).decode(errors="replace").strip()[:80]
-        wanted = "a time, open, high, low and close" if least > 2 else "a time and a signal"
-        raise DataError(f"{source} has no rows with {wanted}. It begins {begins!r}.")
-    return next(mark for mark, count in counts.items() if 2 * count >= max(counts.values()))
+    return next((mark for mark, n in counts.items() if n and 2 * n >= max(counts.values())), "")
 
 
-def _tabbed(data: bytes) -> bytes:
+def _tabbed(data: Data) -> bytes:
     """Columns set apart by spaces, with tabs in their place. A time of day stays with its date."""
     cells = re.sub(rb"(?m)^[ \t]+|[ \t]+(?=\r?$)", b"", data)
     joined = not re.search(rb"(?i)date\W+time", data[:EDGE_BYTES])
@@ -120,7 +125,7 @@ def _header_and_first_row(head: list[Cells], least: int) -> tuple[int | None, in
     return None, rows[0]
 
 
-def _end(data: bytes, start: int, separator: str, row: Cells) -> tuple[int, int]:
+def _end(data: Data, start: int, separator: str, row: Cells) -> tuple[int, int]:
     """Where the rows end, and how many lines of text follow them."""
     dated = [at for at, cell in enumerate(row) if looks_dated(cell)]
     at = min(dated, key=lambda at: bool(PLAIN_NUMBER.fullmatch(row[at])))
@@ -137,7 +142,7 @@ def _end(data: bytes, start: int, separator: str, row: Cells) -> tuple[int, int]
 
 def _types(rows: list[Cells], width: int, decimal: str | None) -> list[pa.DataType]:
     """Arrow parses the columns that begin with plain numbers or ISO times. The rest stay text."""
-    columns = zip_longest(*(_padded(row, width) for row in rows))
+    columns = zip(*(_padded(row, width) for row in rows), strict=True)
     samples = [[cell for cell in cells if cell.lower() not in BLANKS] for cells in columns]
     commas = decimal == "comma" or any(any(map(DECIMAL_COMMA.fullmatch, s)) for s in samples)
     return [_type(cells, commas) for cells in samples]

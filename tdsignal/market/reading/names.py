@@ -36,7 +36,7 @@ SPELLINGS = {
         şimdi, terakhir, lầncuối, senaste, laatste, settle, price, kurs, цена""",
     "volume": """
         volume, vol, v, tickvol, tickvolume, tickqty, totalvolume, realvolume, basevolume,
-        volumefrom, volumen, wolumen, hacim, hac, объём, 出来高, 成交量, 交易量, 거래량""",
+        volumefrom, volumen, wolumen, wol, hacim, hac, объём, 出来高, 成交量, 交易量, 거래량""",
     "spread": "spread",
     "symbol": "symbol, ticker, pair, instrument, tscode",
     "signal": "signal, signals, side, position, direction, action, call, prediction",

@@ -28,8 +28,12 @@ EARLIEST, LATEST = -8_520_336_000, 253_370_764_800  # the years 1700 and 9999
 RECENT = (631_152_000, 4_102_444_800)  # 1990 and 2100
 EXCEL_DAY_OF_1970 = 25_569
 NUMBER = re.compile(r"-?\d+(?:[.,]\d+)?(?:[eE]\+?\d+)?")
-COMPACT = r"^\W*(?P<date>\d{8}|\d{6})[-\sT_;]*(?P<clock>.*)$"
-SPELT = r"^(?P<date>.*?)(?:[\sT_,@-]+(?P<clock>\d\d?(?:[:h]\d\d|[- ]?[AaPp][Mm]\b).*))?$"
+# Ways to part a date from its time of day. The last fits anything, and is six times slower.
+SPLITS = (
+    r"^\W*(?P<date>\d{8}|\d{6})[-\sT_;]*(?P<clock>.*)$",
+    r"^(?P<date>[0-9./-]+)(?:[ T]+(?P<clock>[0-9][ -~]*))?$",
+    r"^(?P<date>.*?)(?:[\sT_,@-]+(?P<clock>\d\d?(?:[:h]\d\d|[- ]?[AaPp][Mm]\b).*))?$",
+)
 HAS_CLOCK = re.compile(r"\d[:h]\d\d|\d[- ]?[ap]m\b|\d{6}[-\sT_;]+\d|^\d{12}(\d\d)?$", re.IGNORECASE)
 
 
@@ -56,7 +60,7 @@ def read_stamps(table: Table, date: int, clock: int | None, settings: Settings) 
         if is_unix:
             return Stamps(written, written, True)
     else:
-        column, clocks = _split(column if numbers is None else _digits(numbers, 6, 8, 12, 14))
+        column, clocks = _split(column if numbers is None else _digits(numbers))
         texts, codes = distinct(column)
         written = read_dates(texts, settings.date_order, table.source)[codes]
         if clocks is not None:
@@ -64,7 +68,7 @@ def read_stamps(table: Table, date: int, clock: int | None, settings: Settings) 
             if clock is None or (stamps.written[stamps.readable] % DAY).any():
                 return stamps
     if clock is not None and not (written[written != UNREADABLE] % DAY).any():
-        return _with_clock(written, _clock_texts(table.columns[clock]), zone, table)
+        return _with_clock(written, table.columns[clock], zone, table)
     return Stamps(written, _each(written, (zone or Zone()).utc), zone is not None)
 
 
@@ -106,7 +110,7 @@ def precision(column: Column) -> int:
     if 2 * len(dated) <= len(cells):
         return 0
     if NUMBER.fullmatch(dated[0]) and abs(float(dated[0].replace(",", "."))) >= 1e8:
-        return 3 if len(set(dated)) > len(dated) / 2 or len(set(dated)) == 1 else 1
+        return 3 if len(set(dated)) > len(dated) / 2 or len(dated) == 1 else 1
     if not HAS_CLOCK.search(dated[0]):
         return 1
     return 3 if re.search(r":\d\d.*(Z|UTC|GMT|[-+]\d\d:?\d\d)$", dated[0]) else 2
@@ -118,11 +122,7 @@ def is_clock(column: Column) -> bool:
         return True
     cells = sample(column)
     fits = sum(
-        bool(
-            re.fullmatch(
-                r"\d\d?[:h]\d\d.*|\d\d?(\.\d\d){1,2}|\d{1,6}|0[.,]\d+|\d\d? ?[APap][Mm]", c
-            )
-        )
+        bool(re.fullmatch(r"\d\d?[:h]\d\d.*|\d\d?(\.\d\d){1,2}|\d{1,6}|\d\d? ?[APap][Mm]", c))
         for c in cells
     )
     return 2 * fits > len(cells)
@@ -185,7 +185,9 @@ def _from_numbers(numbers: NDArray[np.float64]) -> tuple[Seconds, bool]:
         seconds = (np.where(numbers >= 1e4, numbers, np.nan) - EXCEL_DAY_OF_1970) * DAY
     else:
         limits, units = [2e10, 2e13, 2e16], np.array([1, 1e3, 1e6, 1e9])
-        seconds = numbers / units[np.searchsorted(limits, size)]
+        # Times near 1970 are small in any unit, but their steps still show it.
+        step = _middle(np.diff(np.sort(numbers[:1000])))
+        seconds = numbers / units[np.searchsorted(limits, max(size, 1000 * step))]
         if ((seconds < RECENT[0]) | (seconds > RECENT[1])).any():
             # Some vendors changed their unit part of the way through.
             each = numbers / units[np.searchsorted(limits, np.abs(numbers))]
@@ -199,14 +201,14 @@ def _from_numbers(numbers: NDArray[np.float64]) -> tuple[Seconds, bool]:
     return whole, size >= 1e5
 
 
-def _digits(numbers: NDArray[np.float64], *widths: int) -> Column:
-    """Whole numbers as text, with the leading zeros that make them one of these widths."""
+def _digits(numbers: NDArray[np.float64]) -> Column:
+    """Numbers that spell dates, as text, with the leading zero that each may have lost."""
     values, codes = np.unique(numbers, return_inverse=True)
-    whole = [f"{value:.0f}" if value.is_integer() else "" for value in values.tolist()]
-    longest = len(f"{np.nanmax(values, initial=0) if widths[0] < 6 else _middle(numbers):.0f}")
-    width = next((width for width in widths if width >= longest), 0)
-    texts = np.array([text and text.zfill(width) for text in whole], dtype=object)
-    return pa.chunked_array([from_numpy(texts).take(from_numpy(codes))])
+    texts = [f"{value:.0f}" if value.is_integer() else "" for value in values.tolist()]
+    padded = np.array(
+        [text.zfill(max(6, len(text) + len(text) % 2)) for text in texts], dtype=object
+    )
+    return pa.chunked_array([from_numpy(padded).take(from_numpy(codes))])
 
 
 def _split(column: Column) -> tuple[Column, Column | None]:
@@ -216,29 +218,18 @@ def _split(column: Column) -> tuple[Column, Column | None]:
         return column, None
     import pyarrow.compute as pc
 
-    pattern = COMPACT if re.match(r"\W*\d{6}", cells[0]) else SPELT
-    dates, clocks = pc.extract_regex(column.cast(pa.string()), pattern).flatten()
+    pattern = next((split for split in SPLITS if re.match(split, cells[0])), SPLITS[-1])
+    parts = pc.extract_regex(column.cast(pa.string()), pattern)
+    if parts.null_count > column.null_count:
+        parts = pc.coalesce(parts, pc.extract_regex(column.cast(pa.string()), SPLITS[-1]))
+    dates, clocks = parts.flatten()
     return dates, clocks
-
-
-def _clock_texts(column: Column) -> Column:
-    if pa.types.is_temporal(column.type):
-        seconds = to_numpy(column) / np.timedelta64(1, "s")
-    elif (numbers := _as_numbers(column)) is None:
-        return column
-    elif np.nanmax(numbers, initial=0) < 1:  # a spreadsheet's share of a day
-        seconds = (numbers * DAY / 60).round() * 60
-    else:
-        return _digits(numbers, 2, 4, 6) if is_numeric(column) or not _padded(column) else column
-    return _digits(seconds // HOUR * 10_000 + seconds % HOUR // 60 * 100 + seconds % 60 // 1, 6)
-
-
-def _padded(column: Column) -> bool:
-    return any(re.match(r"0\d|\d+\.\d\d$", cell) for cell in sample(column))
 
 
 def _with_clock(days: Seconds, clocks: Column, zone: Zone | None, table: Table) -> Stamps:
     texts, codes = distinct(clocks)
+    width = max((len(text) for text in texts if text.isdecimal()), default=0)
+    texts = [text.zfill(min(width + width % 2, 6)) if text.isdecimal() else text for text in texts]
     seconds, labels = zip(*map(read_clock, texts), strict=True)
     of_day = np.array(seconds)[codes]
     written = np.where((days == UNREADABLE) | (of_day == UNREADABLE), UNREADABLE, days + of_day)

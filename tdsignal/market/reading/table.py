@@ -1,5 +1,6 @@
 """A table of columns that are not yet understood, and where each row came from."""
 
+import unicodedata
 from dataclasses import dataclass
 from typing import Any, TypeAlias
 
@@ -103,5 +104,5 @@ def _lower(name: object) -> str:
 def _text(value: object) -> str:
     if isinstance(value, float) and value.is_integer():
         value = int(value)
-    text = str(value).strip()
+    text = unicodedata.normalize("NFKC", str(value)).strip()  # full-width digits, odd spaces
     return "" if text.lower() in BLANKS else text

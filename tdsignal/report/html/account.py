@@ -1,5 +1,6 @@
 """One account's results: its headline figures, and where the profit came from."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -35,7 +36,8 @@ def account(ledger: Ledger, statistics: dict[str, Any]) -> Part:
         "trades": curves.trades(ledger),
         "years": years(ledger),
         "costs": _costs(statistics),
-        "exits": _exits(ledger, statistics),
+        "exits": _profit_by(ledger, "exit_reason", EXIT_REASONS),
+        "sides": _profit_by(ledger, "side", ("long", "short")),
         "hours": _hours(ledger),
         "statistics": _grouped(statistics),
     }
@@ -100,12 +102,13 @@ def _costs(statistics: dict[str, Any]) -> list[Span]:
     return spans([*rows, ("Net profit", _money(net), tone(net), 0.0, net)])
 
 
-def _exits(ledger: Ledger, statistics: dict[str, Any]) -> list[Span]:
+def _profit_by(ledger: Ledger, column: str, kinds: Sequence[str]) -> list[Span]:
     rows = []
-    for reason in EXIT_REASONS:
-        if count := statistics[f"exits_{reason}"]:
-            profit = float(ledger.trades["profit"][ledger.trades["exit_reason"] == reason].sum())
-            label = f"{reason.replace('_', ' ').capitalize()} ({count:,})"
+    for kind in kinds:
+        these = ledger.trades[column] == kind
+        if count := np.count_nonzero(these):
+            profit = float(ledger.trades["profit"][these].sum())
+            label = f"{kind.replace('_', ' ').capitalize()} ({count:,})"
             rows.append((label, _money(profit), tone(profit), 0.0, profit))
     return spans(rows)
 

@@ -34,6 +34,7 @@ def _above_zero(label: str, name: str, value: float | None) -> list[Check]:
 
 
 def _timed(label: str, p_value: float | None) -> Check:
+    label = f"{label}, at p < {TIMING_LEVEL}"
     if p_value is None:
         return Check(label, None, words.UNDEFINED)
     return Check(label, p_value < TIMING_LEVEL, p_text(p_value))
@@ -41,7 +42,7 @@ def _timed(label: str, p_value: float | None) -> Check:
 
 def checks(luck: Luck) -> list[Check]:
     """All pass where the verdict is `edge`, and only there."""
-    pays = Check("Pays beyond doubt", None, words.UNDEFINED)
+    pays = Check("Pays, with 95% confidence", None, words.UNDEFINED)
     if luck.sharpe_low is not None:
         passed = luck.sharpe_low > 0 and luck.net_profit > 0 and not luck.wiped_out
         pays = Check(pays.label, passed, f"Sharpe {luck.sharpe_low:.2f} to {luck.sharpe_high:.2f}")
@@ -64,7 +65,7 @@ def search_checks(luck: SearchLuck) -> list[Check]:
     found = [
         *checks(luck.best),
         deflated,
-        _timed("Timing beats the luckiest trial", luck.search_shift_p_value),
+        _timed("Timing beats it too", luck.search_shift_p_value),
         *_above_zero("Profits in the holdout", "return_pct", luck.holdout_return_pct),
     ]
     if (p_value := luck.permutation_p_value) is not None:

@@ -9,7 +9,7 @@ from tdsignal.report import words
 from tdsignal.report.html.arrays import Array
 
 Part = dict[str, Any]  # what a template or a script needs to show one thing
-BINS = 40
+FEWEST_BINS, MOST_BINS = 16, 40
 # Statistics for which zero divides good from bad.
 SIGNED = ("net_profit", "return_pct", "sharpe", "sortino", "cagr_pct", "expected_payoff")
 
@@ -63,11 +63,11 @@ def mark(label: str, value: float, colour: str = "accent") -> Part:
     return {"label": label, "value": float(value), "colour": colour}
 
 
-def edges_over(values: Array, marks: Sequence[Part]) -> Array:
+def edges_over(values: Array, marks: Sequence[Part], bins: int = MOST_BINS) -> Array:
     """Equal bins that cover the values and the marks."""
     ends = np.r_[values.min(), values.max(), [m["value"] for m in marks]]
     margin = 0.02 * np.ptp(ends) or 0.02 * abs(ends[0]) or 1.0
-    return np.linspace(ends.min() - margin, ends.max() + margin, BINS + 1)
+    return np.linspace(ends.min() - margin, ends.max() + margin, bins + 1)
 
 
 def columns(edges: Array, heights: Array, titles: Sequence[str], marks: Sequence[Part]) -> Part:
@@ -83,8 +83,9 @@ def columns(edges: Array, heights: Array, titles: Sequence[str], marks: Sequence
 def histogram(values: Array, titles: Sequence[str], marks: Sequence[Part]) -> Part | None:
     if not len(values := values[np.isfinite(values)]):
         return None
-    edges = edges_over(values, marks)
-    counts, _ = np.histogram(values, BINS, (edges[0], edges[-1]))
+    bins = min(max(int(1.5 * len(values) ** 0.5), FEWEST_BINS), MOST_BINS)
+    edges = edges_over(values, marks, bins)
+    counts, _ = np.histogram(values, bins, (edges[0], edges[-1]))
     return columns(edges, counts, titles, marks)
 
 

@@ -70,7 +70,7 @@ def _tiles(sweep: Sweep) -> list[Tile]:
         tile("Best score", rank_by, _score(sweep), STATISTICS[rank_by].label),
         tile("Its return", "return_pct", returned, "on the bars that chose it"),
         held_out,
-        Tile("Deflated Sharpe", deflated, f"luck reaches a Sharpe of {lucky}"),
+        Tile("Deflated Sharpe", deflated, f"luck reaches {lucky}"),
         Tile("Odds of overfitting", shown(pbo, ".0%"), f"loses in {shown(loss, '.0%')} of splits"),
     ]
 
@@ -86,11 +86,11 @@ def ranking(sweep: Sweep) -> Part:
         for place, code in zip(places, status[settings].tolist(), strict=True)
     ]
     columns = [text_column("#", ranks, list(places))]
+    scores = pooled.median[settings].tolist()
+    columns.append(figure_column(STATISTICS[plan.rank_by].label, plan.rank_by, scores))
     for name, (values, picks) in sweep.batch.take(rows).axes.items():
         texts = [words.setting(values[pick]) for pick in picks]
         columns.append(text_column(name, texts, picks.tolist()) | {"setting": True})
-    scores = pooled.median[settings].tolist()
-    columns.append(figure_column(STATISTICS[plan.rank_by].label, plan.rank_by, scores))
     for name in (name for name in LISTED_FIGURES if name != plan.rank_by):
         columns.append(figure_column(STATISTICS[name].label, name, records[name].tolist()))
     for name in dict.fromkeys((plan.rank_by, "return_pct")) if sweep.holdout_start else ():

@@ -1,17 +1,24 @@
 // The chart of an account: candles and trades, equity, and drawdown.
 
 const BANDS = { seeds: ["Seeds", 0.28], starts: ["Later starts", 0.13] };
-const LOGARITHMIC_FROM = 20; // the highest equity over the lowest
+const LOGARITHMIC_FROM = 20; // the highest value over the lowest
 const BARS_AROUND = 30; // on each side of a trade that is shown
+const MARK_KEYS = [["▲", "Long", "buy"], ["▼", "Short", "sell"], ["○", "Exit", "muted"]];
+
+function markKey([sign, label, name]) {
+  return make("span", {}, make("b", { style: `color: var(--${name})` }, sign), ` ${label}`);
+}
 
 function pricePane(behind) {
+  const logarithmic = highest(SERIES.high) > LOGARITHMIC_FROM * lowest(SERIES.low);
   const legend = (first, stop) => {
     const candle = candleOf(first, stop);
     const prices = ["open", "high", "low", "close"].map((name) => key(name[0].toUpperCase(), price(candle[name])));
-    return TRADES.count ? [...prices, key("Long", "", "buy"), key("Short", "", "sell")] : prices;
+    const marks = TRADES.count ? MARK_KEYS.map(markKey) : [];
+    return [...prices, ...marks, ...(logarithmic ? [key("Log scale", "")] : [])];
   };
   const painters = [...behind, positionStrip(), tradeMarks()];
-  return { share: 5, candles: true, format: price, step: 10 ** -SERIES.priceDigits, painters, legend };
+  return { share: 5, candles: true, format: price, step: 10 ** -SERIES.priceDigits, logarithmic, painters, legend };
 }
 
 function equityPane(behind, bands) {

@@ -34,6 +34,7 @@ function heatMap(element, { axes, pairs, better }) {
       return make("td", { className, title, style: `--shade: ${strength}` }, scores.texts[at]);
     };
     const head = (label) => make("th", {}, label);
+    table.style.setProperty("--columns", columns.labels.length);
     table.replaceChildren(
       make("tr", {}, head(`${rows.name} ↓ ${columns.name} →`), ...columns.labels.map(head)),
       ...rows.labels.map((label, row) => make("tr", {}, head(label), ...columns.labels.map((_, at) => cell(row, at)))),

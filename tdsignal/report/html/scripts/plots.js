@@ -11,6 +11,18 @@ function ticks([low, high], count) {
   return Array.from({ length: Math.floor(high / step) - first + 1 }, (_, at) => (first + at) * step);
 }
 
+/** The same for a square-root scale: from the top down, while there is room. */
+function rootTicks([, high]) {
+  const found = [];
+  for (let power = 10 ** Math.floor(Math.log10(high)); power > high / 1000; power /= 10) {
+    for (const value of [5 * power, 2 * power, power].filter((value) => value <= high)) {
+      const [place, above] = [value, found.at(-1) ?? Infinity].map((tick) => Math.sqrt(tick / high));
+      if (above - place > 0.12 && place > 0.12) found.push(value);
+    }
+  }
+  return [...found, 0];
+}
+
 function padded(low, high, share) {
   const margin = (high - low) * share || Math.abs(low) * share || 1;
   return [low - margin, high + margin];
@@ -22,17 +34,18 @@ function write(pen, text, x, y, textAlign, name = "muted", weight = 400) {
 }
 
 /** Draws the axes, and gives the frame: its edges, and `x` and `y` to place values in it. */
-function drawAxes(pen, width, height, { across, up, titles }) {
+function drawAxes(pen, width, height, { across, up, titles, rooted }) {
+  const [bend, marked] = rooted ? [Math.sqrt, rootTicks] : [Number, ticks];
   const frame = { left: up ? 46 : 8, right: width - 10, top: 24, bottom: height - 36 };
-  const scale = ([low, high], from, to) => (value) => from + ((value - low) / (high - low)) * (to - from);
+  const scale = ([low, high], from, to) => (value) => from + bend((value - low) / (high - low)) * (to - from);
   frame.x = scale(across, frame.left, frame.right);
   frame.y = scale(up ?? [0, 1], frame.bottom, frame.top);
-  for (const value of up ? ticks(up, 4) : [0]) {
+  for (const value of up ? marked(up, 4) : [0]) {
     const y = Math.round(frame.y(value)) + 0.5;
     strokePath(pen, [[frame.left, y], [frame.right, y]], value ? colour("rule", 0.7) : colour("muted", 0.5), 1);
     if (up) write(pen, brief(value), frame.left - 7, y + 4, "right");
   }
-  for (const value of ticks(across, width / 80)) write(pen, brief(value), frame.x(value), frame.bottom + 16, "center");
+  for (const value of marked(across, width / 80)) write(pen, brief(value), frame.x(value), frame.bottom + 16, "center");
   write(pen, titles[0], (frame.left + frame.right) / 2, height - 3, "center");
   if (up) write(pen, titles[1], 0, 10, "left");
   return frame;
@@ -119,9 +132,11 @@ function interval(element, { range: [low, high], marks }) {
   plot(element, { across, titles: ["Sharpe ratio"] }, draw);
 }
 
-/** `dots` has `colour(row)` and `find(row)`, and may name a `ringed` row. */
+/** `dots` has `colour(row)` and `find(row)`. It may name a `ringed` row, or ask for `rooted` axes. */
 function dotPlot(element, x, y, titles, dots) {
-  const [across, up] = [x, y].map((values) => padded(lowest(values), highest(values), 0.06));
+  const reach = (values) =>
+    dots.rooted ? [0, 1.08 * highest(values) || 1] : padded(lowest(values), highest(values), 0.06);
+  const [across, up] = [x, y].map(reach);
   const [radius, opacity] = x.length > 2000 ? [1.6, 0.4] : x.length > 200 ? [2.4, 0.55] : [3.6, 0.75];
   const draw = (pen, frame) => {
     const equal = [Math.max(across[0], up[0]), Math.min(across[1], up[1])];
@@ -146,7 +161,7 @@ function dotPlot(element, x, y, titles, dots) {
     const nearest = lowest(distances);
     return nearest < HOVER_PIXELS ? dots.find(distances.indexOf(nearest)) : null;
   };
-  plot(element, { across, up, titles }, draw, find);
+  plot(element, { across, up, titles, rooted: dots.rooted }, draw, find);
 }
 
 function scatter(element, { x, y, titles, noun, numbers, ringed }) {

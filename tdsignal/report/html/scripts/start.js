@@ -17,6 +17,7 @@ for (const { id, dataset } of document.querySelectorAll("section")) {
 }
 
 for (const element of document.querySelectorAll("[data-widget]")) {
-  // Each in a task of its own, so that one that fails leaves the others standing.
-  queueMicrotask(() => WIDGETS[element.dataset.widget](element, readJson(element.firstElementChild)));
+  // Each in a task of its own, so that the top of the page shows early, and one that fails
+  // leaves the others standing.
+  setTimeout(() => WIDGETS[element.dataset.widget](element, readJson(element.firstElementChild)));
 }

@@ -39,6 +39,7 @@ function tradeList(element) {
 
 function excursions(element) {
   dotPlot(element, TRADES.mae, TRADES.mfe, ["MAE: furthest against", "MFE: furthest in favour"], {
+    rooted: true,
     colour: (row) => (TRADES.profit[row] > 0 ? "good" : "bad"),
     find: (row) => ({
       text: `Trade ${whole(TRADES.number[row])}, ${sideOf(row)}: ${gain(TRADES.profit[row])}`,

@@ -10,7 +10,6 @@ from tdsignal.report.html.arrays import packed
 from tdsignal.report.html.evidence import checks, evidence
 from tdsignal.report.html.page import render
 from tdsignal.report.html.pieces import Part, Span, figure_column, spans, text_column, tone
-from tdsignal.report.terminal.walkforward import fold_lines
 from tdsignal.research.walkforward.result import WalkForward
 
 TICKS = 5
@@ -20,8 +19,8 @@ def walkforward_page(result: WalkForward) -> str:
     market, ledger = result.market, result.ledger
     tested = [[row - ledger.start for row in fold.window[1:]] for fold in result.folds]
     folds = {
-        "scheme": "{1} folds, each chosen on {0}".format(*result.scheme),
-        "lines": fold_lines(result),
+        "scheme": words.scheme_line(result),
+        "lines": words.fold_lines(result),
         "timeline": timeline(result),
         "table": _table(result) | {"stretches": tested},
         "steadiness": _steadiness(result),

@@ -7,7 +7,7 @@ p there. Orders do not move the market, so every bar shows the reward of all thr
 import numpy as np
 
 from tdsignal.jit.compiler import inline
-from tdsignal.jit.lanes import Lanes, fma, in_lanes, larger, sqrt, where
+from tdsignal.jit.lanes import Lanes, fma, in_lanes, larger, smaller, sqrt, where
 from tdsignal.jit.records import Record
 from tdsignal.learner.layout import CONSTANT, EXPECTED, OFF_POLICY, WEIGHTED
 from tdsignal.learner.markov import probability
@@ -117,16 +117,14 @@ def move_toward(critic: Record, state: int, value: Lanes, worths: Triple) -> Non
 
 
 @inline
-def standard_error(critic: Record, state: int) -> Lanes:
-    """The noise in a table entry, as rewards have a variance of about one."""
-    return sqrt(larger(0.5 * critic.alpha, 1.0 / (critic.visits[state] + 1.0)))
+def certainty(critic: Record, state: int) -> Lanes:
+    """One over the standard error of a table entry, as rewards have a variance of about one."""
+    return sqrt(smaller(critic.visits[state] + 1.0, critic.memory))
 
 
 @inline
 def favoured_action(critic: Record, state: int, cost: float) -> Triple:
-    """Buy or sell where that beats staying flat by more than its cost and the noise."""
+    """Buy or sell where that beats staying flat by its cost and `caution` standard errors."""
     long, flat, short = get(critic.q_sa[state])
-    hurdle = fma(critic.caution, standard_error(critic, state), cost)
-    return one_hot(
-        (long - flat > hurdle) & (long >= short), (short - flat > hurdle) & (short > long)
-    )
+    pays = (larger(long, short) - flat - cost) * certainty(critic, state) > critic.caution
+    return one_hot(pays & (long >= short), pays & (short > long))

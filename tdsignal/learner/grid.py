@@ -32,5 +32,5 @@ def observe(critic: Record, close: Prices, bar: int) -> tuple[int, float]:
 
     band = critic.flat_band * critic.volatility
     row = _move_class(move, band)
-    column = _move_class(close[bar] - close[bar - critic.scale], band * math.sqrt(critic.scale))
+    column = _move_class(close[bar] - close[bar - critic.scale], band * critic.root_scale)
     return 3 * row + column, min(max(reward, -MAX_REWARD), MAX_REWARD)

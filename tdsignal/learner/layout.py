@@ -60,6 +60,8 @@ CRITIC = record(
     **dict.fromkeys(LANE_SETTINGS, lanes()),
     **_whole("cost_row", "off_policy", "state", "states_seen", "steps_seen", "cell"),
     mine=lanes(),
+    memory=lanes(),  # a step of alpha is as noisy as the mean of this many rewards
+    root_scale=np.float64,
     draw=lanes(dtype=np.uint32),
     variance=np.float64,
     volatility=np.float64,

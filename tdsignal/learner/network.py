@@ -10,6 +10,7 @@ from tdsignal.learner.maths import Triple, dot, exp, get, put, uniform
 from tdsignal.learner.states import BUY, HOLD, SELL
 
 HOLD_BIAS = 3.0  # so that an untrained network holds
+ENTROPY = 0.01  # its weight beside the advantage, which keeps the logits within bounds
 MAX_LOGIT = 1e4  # a network past this has diverged
 
 Network = tuple[Record, Table, Table]  # its output layer, hidden units and links
@@ -40,29 +41,38 @@ def _add_scaled(weights: Table, values: Triple, factor: Lanes) -> None:
         weights[index] = fma(factor, values[index], weights[index])
 
 
+@routine
+def forward(design: Record, network: Network, inputs: Triple) -> Triple:
+    """Set each unit's output and the odds, and return the logits."""
+    for index in range(design.layer_starts[1]):
+        _fire(design.activation, network[1][index], inputs)
+    return _finish_forward(design, network)
+
+
 @inline
-def forward(design: Record, network: Network, inputs: Triple) -> None:
-    """Set each unit's output and the three odds, which are NaN once the network has diverged."""
+def _fire(kind: int, unit: Record, inputs: Triple) -> None:
+    unit.output = _activate(kind, dot(unit.w_in, inputs, unit.bias))
+
+
+@inline
+def _finish_forward(design: Record, network: Network) -> Triple:
+    """From the first layer's outputs on. The odds are NaN once the network has diverged."""
     output, units, links = network
-    starts, kind, layers = design.layer_starts, design.activation, design.layers
-    for index in range(starts[1]):
-        unit = units[index]
-        unit.output = _activate(kind, dot(unit.w_in, inputs, unit.bias))
+    starts, layers = design.layer_starts, design.layers
     if layers > 1:
         _forward_through_links(design, units, links)
-
-    buy, hold, sell = output.bias[BUY], output.bias[HOLD], output.bias[SELL]
+    buy, hold, sell = get(output.bias)
     for index in range(starts[layers - 1], starts[layers]):
         unit = units[index]
         buy = fma(unit.w_out[BUY], unit.output, buy)
         hold = fma(unit.w_out[HOLD], unit.output, hold)
         sell = fma(unit.w_out[SELL], unit.output, sell)
-    sound = abs(buy) + abs(hold) + abs(sell) < MAX_LOGIT
 
-    top = larger(buy, larger(hold, sell))
+    logits, top = (buy, hold, sell), larger(buy, larger(hold, sell))
     buy, hold, sell = exp(buy - top), exp(hold - top), exp(sell - top)
-    share = where(sound, 1.0, math.nan) / (buy + hold + sell)
+    share = where(abs(top) < MAX_LOGIT, 1.0, math.nan) / (buy + hold + sell)
     put(output.odds, (buy * share, hold * share, sell * share))
+    return logits
 
 
 @routine
@@ -78,21 +88,35 @@ def _forward_through_links(design: Record, units: Table, links: Table) -> None:
 
 
 @inline
-def backward(design: Record, network: Network, inputs: Triple, push: Triple) -> None:
-    """One gradient step after `forward(inputs)`. `push` is -rate * d(loss)/d(logit)."""
+def step_and_forward(
+    design: Record, network: Network, earlier: Triple, push: Triple, inputs: Triple
+) -> None:
+    """One gradient step after a forward pass on `earlier`, then a forward pass on `inputs`.
+
+    `push` is -rate * d(loss)/d(logit). The first layer does both in one visit to each unit.
+    """
     output, units, links = network
     starts, kind, layers = design.layer_starts, design.activation, design.layers
     _add_scaled(output.bias, push, 1.0)
-    for index in range(starts[layers - 1], starts[layers]):
-        unit = units[index]
-        unit.error = dot(unit.w_out, push, 0.0) * _slope(kind, unit.output)
-        _add_scaled(unit.w_out, push, unit.output)
     if layers > 1:
+        for index in range(starts[layers - 1], starts[layers]):
+            units[index].error = _step_out(kind, units[index], push)
         _backward_through_links(design, units, links)
     for index in range(starts[1]):
         unit = units[index]
-        _add_scaled(unit.w_in, inputs, unit.error)
-        unit.bias += unit.error
+        error = unit.error if layers > 1 else _step_out(kind, unit, push)
+        _add_scaled(unit.w_in, earlier, error)
+        unit.bias += error
+        _fire(kind, unit, inputs)
+    _finish_forward(design, network)
+
+
+@inline
+def _step_out(kind: int, unit: Record, push: Triple) -> Lanes:
+    """Move a last-layer unit's output weights, and return the push on its own total."""
+    error = dot(unit.w_out, push, 0.0) * _slope(kind, unit.output)
+    _add_scaled(unit.w_out, push, unit.output)
+    return error
 
 
 @routine
@@ -114,21 +138,27 @@ def _backward_through_links(design: Record, units: Table, links: Table) -> None:
 
 
 @inline
-def _push(design: Record, odds: Table, lesson: Record) -> Triple:
-    """The step for each logit: down the cross-entropy, or up the expected advantage."""
-    target, rate = lesson.target, lesson.rate
-    if design.label == BY_ADVANTAGE:
-        mean = dot(odds, get(target), 0.0)
-        return (
-            rate * odds[BUY] * (target[BUY] - mean),
-            rate * odds[HOLD] * (target[HOLD] - mean),
-            rate * odds[SELL] * (target[SELL] - mean),
-        )
+def _toward_label(lesson: Record, odds: Table) -> Triple:
+    """The logits' step down the cross-entropy."""
+    label, rate = lesson.target, lesson.rate
     return (
-        rate * (target[BUY] - odds[BUY]),
-        rate * (target[HOLD] - odds[HOLD]),
-        rate * (target[SELL] - odds[SELL]),
+        rate * (label[BUY] - odds[BUY]),
+        rate * (label[HOLD] - odds[HOLD]),
+        rate * (label[SELL] - odds[SELL]),
     )
+
+
+@inline
+def _toward_advantage(lesson: Record, logits: Triple) -> Triple:
+    """The natural gradient of the expected advantage plus ENTROPY times the policy's entropy.
+
+    The plain gradient vanishes for an unlikely action, so a network that holds would go on holding.
+    """
+    buy = fma(-ENTROPY, logits[BUY], lesson.target[BUY])
+    hold = fma(-ENTROPY, logits[HOLD], lesson.target[HOLD])
+    sell = fma(-ENTROPY, logits[SELL], lesson.target[SELL])
+    mean, rate = (buy + hold + sell) * (1 / 3), lesson.rate
+    return rate * (buy - mean), rate * (hold - mean), rate * (sell - mean)
 
 
 @routine
@@ -138,22 +168,18 @@ def study(design: Record, network: Network, lessons: Table, count: int, which: i
     The last forward pass used those earlier inputs and today's weights, so it is not repeated.
     """
     output = network[0]
-    inputs = get(output.inputs)
+    earlier = get(output.inputs)
     for index in range(count):
         lesson = lessons[index]
         if design.label == BY_ADVANTAGE:
-            inputs = get(lesson.earlier_inputs)
-            _forward_apart(design, network, inputs)
-        backward(design, network, inputs, _push(design, output.odds, lesson))
-        inputs = get(lesson.inputs)
-        forward(design, network, inputs)
+            earlier = get(lesson.earlier_inputs)
+            push = _toward_advantage(lesson, forward(design, network, earlier))
+        else:
+            push = _toward_label(lesson, output.odds)
+        step_and_forward(design, network, earlier, push, get(lesson.inputs))
         put(lesson.odds[which], get(output.odds))
-    put(output.inputs, inputs)
-
-
-@routine
-def _forward_apart(design: Record, network: Network, inputs: Triple) -> None:
-    forward(design, network, inputs)
+        earlier = get(lesson.inputs)
+    put(output.inputs, earlier)
 
 
 @inline
@@ -182,4 +208,4 @@ def initialise(design: Record, network: Network, pack: Record) -> None:
     for index in range(3):
         output.bias[index] = HOLD_BIAS if index == HOLD and not article else 0.0
         output.inputs[index] = 0.0
-    _forward_apart(design, network, get(output.inputs))
+    forward(design, network, get(output.inputs))

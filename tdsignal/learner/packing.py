@@ -80,6 +80,8 @@ def pack(batch: Batch, kinds: Rows, bars: Bars) -> Packed:
     for name in set(layout.CRITIC_SETTINGS) - {"learn_from"}:
         critics[name] = served.column(name, _number(name))
     critics["learn_from"] = served.column("learn_from", lambda t: bars.first_from(t) if t else 0)
+    critics["memory"] = 2 / np.maximum(critics["alpha"], 1e-30)
+    critics["root_scale"] = np.sqrt(critics["scale"])
     critics["markov_window"] = np.minimum(critics["markov_window"], len(bars))
 
     settings = batch.settings(0)

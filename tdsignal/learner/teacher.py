@@ -3,7 +3,7 @@
 from tdsignal.jit.compiler import inline, routine
 from tdsignal.jit.lanes import Lanes, fma, in_lanes, larger, smaller
 from tdsignal.jit.records import Record, Table
-from tdsignal.learner.critic import favoured_action, standard_error
+from tdsignal.learner.critic import certainty, favoured_action
 from tdsignal.learner.layout import ADVANTAGE_BARS, BY_ADVANTAGE, BY_DIRECTION, TABLE
 from tdsignal.learner.maths import Triple, get, put
 from tdsignal.learner.methods import update
@@ -38,7 +38,7 @@ def teach(
         watch_for_change(critic, previous, predicted, td_error)
         rate = scheduled(critic, critic.learning_rate_schedule, critic.learning_rate)
 
-    score = critic.q_v[state] / standard_error(critic, state)
+    score = critic.q_v[state] * certainty(critic, state)
     score = larger(-MAX_VALUE_INPUT, smaller(MAX_VALUE_INPUT, score))
     inputs = (in_lanes(state // 3 - 1), score, in_lanes(state % 3 - 1))
     put(lesson.inputs, inputs)

@@ -42,10 +42,13 @@ class Network:
             "relu": lambda x: np.where(x > 0, x, 0),
         }[s.activation]
 
-    def odds(self, inputs):
+    def logits(self, inputs):
         for weights, bias in zip(self.weights[:-1], self.biases, strict=False):
             inputs = self.activation(weights @ inputs + bias)
-        powers = np.exp(self.weights[-1] @ inputs + self.biases[-1])
+        return self.weights[-1] @ inputs + self.biases[-1]
+
+    def odds(self, inputs):
+        powers = np.exp(self.logits(inputs))
         return powers / powers.sum()
 
     def descend(self, loss, rate):
@@ -213,4 +216,5 @@ def _train(s, network, critic, seen, move, cost):
         then, fade = seen[-16], s.gamma * s.trace_decay
         gain = then["value"] + sum(fade**k * bar["td_error"] for k, bar in enumerate(seen[-16:]))
         gains = np.array([gain - then["cost"], 0, -gain - then["cost"]])
-        network.descend(lambda: -network.odds(then["inputs"]) @ gains, rate)
+        gains -= 0.01 * network.logits(then["inputs"])
+        network.descend(lambda: -network.logits(then["inputs"]) @ (gains - gains.mean()), rate)

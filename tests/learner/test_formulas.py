@@ -56,7 +56,7 @@ def test_a_change_of_regime_restarts_what_is_adaptive(alpha_schedule):
         {},
         {"hidden": "4x3x2", "activation": "tanh", "learning_rate_schedule": "decay"},
         {"hidden": "5x4", "activation": "relu", "label": "direction"},
-        {"hidden": 4, "label": "advantage", "learning_rate": 1},
+        {"hidden": 4, "label": "advantage", "learning_rate": 0.1},
     ],
 )
 def test_the_network_steps_down_its_finite_difference_gradient(network):

@@ -38,7 +38,7 @@ def _say_compiling() -> None:
 
 
 class KernelCache:
-    """What a numba dispatcher asks of its cache. Where this cannot be used, kernels just compile."""
+    """What a numba dispatcher asks of its cache. Where that fails, kernels just compile."""
 
     def __init__(self, function: Callable[..., Any]) -> None:
         self.function = function

@@ -1,4 +1,4 @@
-"""The default learner read plainly from docs/algorithm.md: float64, one configuration, no tricks."""
+"""The default learner read plainly from docs/algorithm.md: float64, one at a time."""
 
 import math
 from itertools import pairwise

@@ -2,7 +2,6 @@
 
 import numpy as np
 from rich.console import Group
-from rich.table import Table
 
 from tdsignal.broker import STATISTICS
 from tdsignal.report import words
@@ -11,6 +10,7 @@ from tdsignal.research.sweep.ranking import RANKED
 from tdsignal.research.sweep.run import Sweep
 
 BEST_SETTINGS = 10
+LEADERS_LOOKED_AT = 10_000
 COLUMNS = {"return_pct": "return", "max_drawdown_pct": "drawdown", "trades": "trades"}
 
 
@@ -29,25 +29,31 @@ def view(sweep: Sweep) -> Group:
     )
 
 
-def _best_rows(sweep: Sweep) -> Table:
-    plan, rank_by = sweep.plan, sweep.plan.rank_by
+def _best_rows(sweep: Sweep) -> Group:
+    """The leading settings that differ in result. What they all share is said once, below."""
+    plan, rank_by, pooled = sweep.plan, sweep.plan.rank_by, sweep.ranking.standing
     columns = {name: title for name, title in COLUMNS.items() if name != rank_by}
     if sweep.holdout_start:
         columns |= {f"holdout_{rank_by}": f"holdout\n{rank_by}"}
         columns |= {"holdout_return_pct": "holdout\nreturn"}
-    rows = []
-    for place, row in enumerate(sweep.ranking.rows[:: plan.seeds][:BEST_SETTINGS]):
-        setting, record = row // plan.seeds, sweep.measured.records[sweep.measured.place[row]]
-        rows.append(
-            [
-                str(place + 1) if sweep.ranking.standing.status[setting] == RANKED else "-",
-                *map(words.setting, sweep.batch.values(row).values()),
-                words.figure(rank_by, sweep.ranking.standing.median[setting]),
-                *(words.figure(name.removeprefix("holdout_"), record[name]) for name in columns),
-            ]
-        )
-    names = [name.replace("_", "\n") for name in sweep.batch.axes]
-    return parts.numbers(["#", *names, rank_by, *columns.values()], rows)
+    leaders = sweep.ranking.rows[:: plan.seeds][:LEADERS_LOOKED_AT]
+    records = sweep.measured.records[sweep.measured.place[leaders]]
+    ranks = np.sort(np.unique(sweep.measured.place[leaders], return_index=True)[1])[:BEST_SETTINGS]
+    values = [sweep.batch.values(row) for row in leaders[ranks]]
+    shared = {n: v for n, v in values[0].items() if all(other[n] == v for other in values)}
+    rows = [
+        [
+            str(rank + 1) if pooled.status[leaders[rank] // plan.seeds] == RANKED else "-",
+            *(words.setting(value) for name, value in own.items() if name not in shared),
+            words.figure(rank_by, pooled.median[leaders[rank] // plan.seeds]),
+            *(words.figure(name.removeprefix("holdout_"), records[name][rank]) for name in columns),
+        ]
+        for rank, own in zip(ranks, values, strict=True)
+    ]
+    titles = [*(name for name in values[0] if name not in shared), rank_by, *columns.values()]
+    table = parts.numbers(["#", *(title.replace("_", "\n") for title in titles)], rows)
+    common = ", ".join(f"{name} {words.setting(value)}" for name, value in shared.items())
+    return Group(table, parts.text(f"All with {common}", "dim")) if shared else Group(table)
 
 
 def _effects(sweep: Sweep) -> Group | None:

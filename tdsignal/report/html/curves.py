@@ -4,13 +4,16 @@ from math import floor, log10
 
 import numpy as np
 
-from tdsignal.broker import EXIT_REASONS, Ledger, Leg, buy_and_hold, record
+from tdsignal.broker import EXIT_REASONS, Ledger, buy_and_hold, make_rules, trade
 from tdsignal.market.bars import Bars
-from tdsignal.report.html.arrays import Array, Groups, packed, some_rows
+from tdsignal.report.html.arrays import Groups, packed, some_rows
 from tdsignal.report.html.pieces import Part
 from tdsignal.research.backtest import Backtest
+from tdsignal.settings.batch import Batch
 
 MOST_TRADES = 30_000
+MOST_BAND_POINTS = 8_000
+NO_BANDS = {"step": 1, "ranges": []}
 
 
 def price_digits(bars: Bars) -> int:
@@ -45,29 +48,27 @@ def series(ledger: Ledger) -> Part:
     }
 
 
-def bands(run: Backtest) -> list[Part]:
-    """The range of equity over the seeds, and over the later learning starts."""
+def bands(run: Backtest) -> Part:
+    """How far below and above the run's equity the other seeds and learning starts reach.
+
+    All are traded in one pass that notes their equity every `step` bars.
+    """
     if run.variants is None:
-        return []
+        return NO_BANDS
     market, (votes, later_start, _) = run.market, run.variants
-    groups, found = Groups(market.stop - market.start), []
-
-    def equity(row: int) -> Array:
-        leg = Leg(market.settings, votes[row], market.start, market.stop)
-        return record(market.tape, [leg]).equity if row else run.ledger.equity
-
-    for name, rows in (("starts", later_start), ("seeds", ~later_start)):
-        curves = map(equity, np.flatnonzero(rows).tolist())
-        if (first := next(curves, None)) is None:
-            continue
-        low, high = first.copy(), first.copy()
-        for curve in curves:
-            np.minimum(low, curve, out=low)
-            np.maximum(high, curve, out=high)
-        digits = _money_digits(run.ledger) - 1
-        ends = {"low": packed(groups.low(low), digits), "high": packed(groups.high(high), digits)}
-        found.append({"name": name, **ends})
-    return found
+    step = -(-(market.stop - market.start) // MOST_BAND_POINTS)
+    edges = range(market.start + step, market.stop, step)
+    rules = make_rules(market.tape, Batch(market.settings, size=len(votes)))
+    sources, span = np.arange(len(votes)), (market.start, market.stop)
+    profits = trade(market.tape, rules, np.stack(votes), sources, *span, edges).blocks["change"]
+    leads = np.cumsum(profits - profits[0], axis=1)
+    digits = _money_digits(run.ledger)
+    ranges = [
+        {"name": name, "below": packed(some.min(0), digits), "above": packed(some.max(0), digits)}
+        for name, some in (("starts", leads[later_start]), ("seeds", leads[~later_start]))
+        if len(some)
+    ]
+    return {"step": step, "ranges": ranges}
 
 
 def trades(ledger: Ledger) -> Part:

@@ -21,16 +21,28 @@ function pricePane(behind) {
   return { share: 5, candles: true, format: price, step: 10 ** -SERIES.priceDigits, logarithmic, painters, legend };
 }
 
+/** A band comes as its distance from the equity every `step` bars, and runs straight between. */
+function aroundEquity({ below, above }, step) {
+  const { last, low = last, high = last } = SERIES.equity;
+  const moved = (curve, leads) =>
+    curve.map((equity, point) => {
+      const steps = Math.min(((point + 1) * SERIES.group) / step, leads.length);
+      const [before, after] = [Math.floor(steps), Math.ceil(steps)].map((done) => leads[done - 1] ?? 0);
+      return equity + (point === curve.length - 1 ? leads.at(-1) : before + (after - before) * (steps % 1));
+    });
+  return { low: moved(low, below), high: moved(high, above) };
+}
+
 function equityPane(behind, bands) {
   const { equity, held } = SERIES;
   const curves = [line(held, "held", 1), line(equity, "accent", 1.6)];
-  const ranges = bands.map((range) => band(range, range.name, BANDS[range.name][1]));
+  const ranges = bands.ranges.map((range) => band(aroundEquity(range, bands.step), range.name, BANDS[range.name][1]));
   const bottom = Math.min(...[...curves, ...ranges].map((painter) => lowest(painter.low)));
   const logarithmic = bottom > 0 && highest(curves[1].high) > LOGARITHMIC_FROM * lowest(curves[1].low);
   const legend = (_, stop) => [
     key(logarithmic ? "Equity, log scale" : "Equity", money(equity.last[stop - 1]), "accent"),
     key("Buy and hold", money(held.last[stop - 1]), "held"),
-    ...bands.toReversed().map(({ name }) => key(BANDS[name][0], "", name)),
+    ...bands.ranges.toReversed().map(({ name }) => key(BANDS[name][0], "", name)),
   ];
   const painters = [...behind, ...ranges, level(SERIES.deposit), ...curves];
   return { share: 3.8, format: brief, step: 10 ** -SERIES.moneyDigits, logarithmic, painters, legend };

@@ -22,7 +22,7 @@ FULL_VOTE = 100
 CELLS_IN_A_ROW = 2
 SPELLINGS = {
     1: r"\+?1([.,]0*)?|buy|long|true",
-    0: r"[-+]?0([.,]0*)?|hold|flat|neutral|false|",
+    0: r"[-+]?0([.,]0*)?|hold|neutral|false|",
     -1: r"[-\u2212\u2013]1([.,]0*)?|\(1([.,]0*)?\)|sell|short",
 }
 

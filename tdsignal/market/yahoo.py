@@ -53,7 +53,7 @@ def download(symbol: Symbol, interval: str, since: int | None = None) -> Bars:
     replies = [(frame, session) for frame, session in replies if len(frame)]
     if replies:
         frame = pd.concat(frame for frame, _ in replies)
-        bars = _to_bars(frame[~frame.index.duplicated(keep="last")].sort_index(), symbol, interval)
+        bars = _to_bars(frame.sort_index(kind="stable"), symbol, interval)
         bars = _closed(bars, frame.index.tz, replies[-1][1], asked)
     if not replies or not len(bars):
         raise NoBarsError(
@@ -135,6 +135,9 @@ def _seconds(index: Any) -> np.ndarray:
 
 def _to_bars(frame: Any, symbol: Symbol, interval: str) -> Bars:
     intraday = interval != "1d"
+    index = frame.index if intraday else frame.index.tz_localize(None).normalize()
+    once = ~index.duplicated(keep="last")
+    frame, index = frame[once], index[once]
     prices = frame[["Open", "High", "Low", "Close"]].to_numpy(np.float64)
     if intraday and "Dividends" in frame:  # Yahoo takes dividends out of daily bars only
         before = frame["Close"].ffill().shift()
@@ -146,7 +149,6 @@ def _to_bars(frame: Any, symbol: Symbol, interval: str) -> Bars:
     high, lowest = np.max([o, h, low, c], axis=0), np.min([o, h, low, c], axis=0)
     widened = np.count_nonzero((high > h) | (lowest < low))
     volume = frame["Volume"].fillna(0).to_numpy(np.float64)[whole]
-    index = frame.index if intraday else frame.index.tz_localize(None).normalize()
     return Bars(
         _seconds(index)[whole].astype("datetime64[s]"),
         *(o, high, lowest, c),

@@ -58,6 +58,10 @@ def test_local_stamps_across_a_clock_change(start, minutes, order):
         assert_same(load(lines(bars[::order], zoned), tz="Asia/Tokyo"), bars)
 
 
+def test_a_header_that_says_utc_beats_the_setting():
+    assert_same(load(["Gmt time,o,h,l,c", *lines(rows(), "{t}" + PRICES)], tz="NY+7"), rows())
+
+
 def test_a_metatrader_servers_clock():
     bars = fx_week(700)
     text = lines(bars, stamped(lambda bar: f"{server_time(bar):%Y.%m.%d,%H:%M}"))

@@ -45,8 +45,10 @@ def chosen_columns(table: Table, settings: Settings) -> Roles:
     return roles
 
 
-def named(table: Table, role: str) -> list[int]:
-    """The columns whose headers have this role, the likeliest first."""
+def named(table: Table, role: str, chosen: Roles | None = None) -> list[int]:
+    """The column chosen for this role, or else those whose headers have it, likeliest first."""
+    if chosen and role in chosen:
+        return [chosen[role]]
     meanings = {at: meaning(name) for at, name in enumerate(table.names)}
     return sorted((at for at in meanings if meanings[at][0] == role), key=meanings.__getitem__)
 
@@ -68,7 +70,7 @@ def time_columns(table: Table, chosen: Roles) -> TimeColumns:
             return TimeColumns(date, _clock(table, date, opening), group is closing)
     raise DataError(
         f"{table.source} has no column of dates or times. {_listing(table)} "
-        "Name it, as in --columns time=When."
+        "Call it time or, for bars, name it as in --columns time=When."
     )
 
 

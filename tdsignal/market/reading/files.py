@@ -29,6 +29,8 @@ if TYPE_CHECKING:
 MB = 1_000_000
 MAX_BYTES = 1_500 * MB  # after unpacking
 MAX_JSON_BYTES = 200 * MB
+MAPPED_FROM = 10 * MB  # mapping saves a copy, but locks the file on Windows
+HEAD_BYTES = 1 << 16
 MAX_ROWS = 30_000_000
 # Bars shrink about fivefold. A large file that shrank far more is refused before it fills memory.
 MAX_EXPANSION, ALWAYS_UNPACKED = 100, 50 * MB
@@ -75,9 +77,9 @@ def _unpacked(path: Path) -> Data:
         for magic, unpack in UNPACKERS.items():
             if start.startswith(magic):
                 return _read_limited(unpack(file), path.name, size)
-        if not size:  # a pipe
-            return _read_limited(file, path.name, MAX_BYTES)
-        return mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
+        if size > MAPPED_FROM:
+            return mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
+        return _read_limited(file, path.name, MAX_BYTES)  # a pipe has no size to go by
 
 
 def _check_size(size: int, name: str) -> None:
@@ -136,11 +138,13 @@ def _utf8(data: Data, name: str) -> Data:
         return data
     from charset_normalizer import from_bytes
 
-    readings = from_bytes(bytes(data), cp_isolation=ENCODINGS, threshold=1.0)
-    if not readings:
+    head = data[:HEAD_BYTES]  # cut between characters: wide ones hold zeros, the rest end lines
+    head = head[: len(head) // 4 * 4] if b"\0" in head else head[: head.rfind(b"\n") + 1] or head
+    readings = from_bytes(head, cp_isolation=ENCODINGS, threshold=1.0)
+    if not readings or b"\0" * 8 in head:
         raise DataError(f"{name} is not text, Parquet or Feather. Export it as CSV.")
     # Rows of numbers say little about a language, so the headers choose among the readings.
-    return str(max(readings, key=_fitness)).encode()
+    return str(data, max(readings, key=_fitness).encoding, "replace").lstrip("\ufeff").encode()
 
 
 def _fitness(reading: "CharsetMatch") -> tuple[bool, int]:

@@ -4,6 +4,8 @@ import csv
 import io
 import re
 from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import replace
 from mmap import mmap
 
 import pyarrow as pa
@@ -32,44 +34,47 @@ def from_text(data: Data, source: str, least: int, decimal: str | None) -> Table
     """The table in UTF-8 text. A row has a time and at least `least` cells."""
     lines = data[:EDGE_BYTES].splitlines(keepends=True)[:SAMPLE_ROWS]
     separator = _separator(lines, least)
-    if not separator and WHOLLY_QUOTED.match(data):  # as a spreadsheet saves a single column
-        return from_text(WHOLLY_QUOTED.sub(rb"\1", data), source, least, decimal)
-    if not separator and least > 2:  # so that a message can say which columns are missing
-        return from_text(data, source, 2, decimal)
-    if not separator:
-        begins = data[:EDGE_BYTES].decode(errors="replace").strip().partition("\n")[0][:80].strip()
-        problem = f"has no rows with a date or time: it begins {begins!r}" if begins else "is empty"
-        raise DataError(f"{source} {problem}. Export it again, as CSV.")
     if separator == " ":
         return from_text(_tabbed(data), source, least, decimal)
+    if separator:
+        return _table(data, lines, separator, source, least, decimal)
+    if WHOLLY_QUOTED.match(data):  # as a spreadsheet saves a single column
+        return from_text(WHOLLY_QUOTED.sub(rb"\1", data), source, least, decimal)
+    if least > 2:  # a narrower table lets a message say which columns are missing
+        return from_text(data, source, 2, decimal)
+    begins = next(filter(bytes.strip, lines), b"").decode(errors="replace").strip()[:80]
+    problem = f"has no rows with a date or time: it begins {begins!r}" if begins else "is empty"
+    raise DataError(f"{source} {problem}. Export it again, as CSV.")
+
+
+def _table(
+    data: Data, lines: list[bytes], separator: str, source: str, least: int, decimal: str | None
+) -> Table:
     head = [_cells(line, separator) for line in lines]
     header, first = _header_and_first_row(head, least)
     rows = [cells for cells in head[first:] if _is_row(cells, least)]
+    names, tickers = _names_and_tickers(header, head[:first], rows)
+    if len(names) > MAX_COLUMNS:
+        raise DataError(f"{source} has {len(names):,} columns; the limit is {MAX_COLUMNS:,}.")
     start = sum(map(len, lines[:first]))
     end, below = _end(data, start, separator, rows[0])
-    names = head[header] if header is not None else []
-    tickers = next((row for row in head[:first] if row and fold(row[0]) == "ticker"), [])
-    tickers = ["", *tickers[1:]] if tickers is not names and len(tickers) == len(names) else []
-    if len(names) == len(rows[0]) - 1 and rows[0][-1] and not is_known(names[0], "time"):
-        names = ["", *names]  # R gives its row labels no header
-    width = max(len(names), *map(len, rows[:1] if names else rows))
-    if width > MAX_COLUMNS:
-        raise DataError(f"{source} has {width:,} columns; the limit is {MAX_COLUMNS:,}.")
+    above = 0 if any(tickers) else sum(map(any, head[:first])) - bool(header)
 
-    above = sum(any(cells) for cells in head[:first]) - bool(names) - 2 * bool(tickers)
-    table = Table(
-        source,
-        _padded(names, width),
-        [],
-        _padded(tickers, width),
-        "line",
-        first + 1,
-        max(above, 0) + below,
-    )
-    quoted = data.find(b'"', start, end) >= 0
-    body = pa.py_buffer(data)[start:end]
-    table.columns.extend(_columns(body, separator, _types(rows, width, decimal), quoted, table))
-    return table
+    table = Table(source, names, [], tickers, "line", first + 1, above + below)
+    body, quoted = pa.py_buffer(data)[start:end], data.find(b'"', start, end) >= 0
+    types = _types(rows, len(names), decimal)
+    return replace(table, columns=_columns(body, separator, types, quoted, table))
+
+
+def _names_and_tickers(header: Cells, above: list[Cells], rows: list[Cells]) -> tuple[Cells, Cells]:
+    """Each column's name and, from the row that yfinance labels Ticker, its symbol."""
+    labels = (row for row in above if row is not header and len(row) == len(header) > 0)
+    tickers = next((["", *row[1:]] for row in labels if fold(row[0]) == "ticker"), [])
+    timeless = not any(is_known(name, "time") for name in header)
+    if timeless and len(header) == len(rows[0]) - 1 and rows[0][-1]:
+        header = ["", *header]  # R gives its row labels no name
+    width = max(len(header), *map(len, rows[:1] if header else rows))
+    return _padded(header, width), _padded(tickers, width)
 
 
 def _padded(cells: Cells, width: int) -> Cells:
@@ -107,22 +112,18 @@ def _tabbed(data: Data) -> bytes:
     return tabbed.replace(b" ", b"T")
 
 
-def _header_and_first_row(head: list[Cells], least: int) -> tuple[int | None, int]:
+def _header_and_first_row(head: list[Cells], least: int) -> tuple[Cells, int]:
     rows = [at for at, cells in enumerate(head) if _is_row(cells, least)]
     # A title may hold a date or two, so the header can come after what look like rows.
     known = [sum(map(is_known, cells)) for cells in head[: rows[min(len(rows) - 1, 3)]]]
     if max(known, default=0) >= 2:
         header = known.index(max(known))
         below = range(header + 1, len(head))
-        return header, next(at for at in below if at in rows or _numbers(head[at]) > 2)
-    above = [at for at in range(rows[0]) if any(head[at])]
-    if (
-        above
-        and _numbers(head[above[-1]]) <= 2
-        and sum(map(bool, head[above[-1]])) >= least - 1 + (least == 2)
-    ):
-        return above[-1], rows[0]
-    return None, rows[0]
+        return head[header], next(at for at in below if at in rows or _numbers(head[at]) > 2)
+    # Unknown names still make a header, if there are enough of them not to be a title.
+    last = next(filter(any, reversed(head[: rows[0]])), [])
+    is_header = _numbers(last) <= 2 and sum(map(bool, last)) >= max(2, least - 1)
+    return last if is_header else [], rows[0]
 
 
 def _end(data: Data, start: int, separator: str, row: Cells) -> tuple[int, int]:
@@ -161,16 +162,16 @@ def _type(cells: Cells, commas: bool) -> pa.DataType:
 def _columns(
     body: pa.Buffer, separator: str, types: list[pa.DataType], quoted: bool, table: Table
 ) -> list[pa.ChunkedArray]:
-    try:
-        columns = _parse(body, separator, types)
-        # A quote that is never closed swallows the lines after it.
-        if not quoted or len(columns[0]) >= body.to_pybytes().count(b"\n"):
-            return columns
-    except pa.ArrowInvalid:
-        pass
+    as_text = [pa.string()] * len(types)
+    for attempt in (types, as_text):
+        with suppress(pa.ArrowInvalid):
+            columns = _parse(body, separator, attempt)
+            # A quote that is never closed swallows the lines after it.
+            if not quoted or len(columns[0]) >= body.to_pybytes().count(b"\n"):
+                return columns
     text = io.StringIO()
     csv.writer(text).writerows(_squared(body, separator, table))
-    return _parse(pa.py_buffer(text.getvalue().encode()), ",", [pa.string()] * len(types))
+    return _parse(pa.py_buffer(text.getvalue().encode()), ",", as_text)
 
 
 def _parse(body: pa.Buffer, separator: str, types: list[pa.DataType]) -> list[pa.ChunkedArray]:

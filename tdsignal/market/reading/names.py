@@ -39,7 +39,7 @@ SPELLINGS = {
         volumefrom, volumen, wolumen, wol, hacim, hac, объём, 出来高, 成交量, 交易量, 거래량""",
     "spread": "spread",
     "symbol": "symbol, ticker, pair, instrument, tscode",
-    "signal": "signal, signals, side, position, direction, action, call, prediction",
+    "signal": "signal, signals, direction, action, call, prediction",
 }
 
 

@@ -31,6 +31,7 @@ from tdsignal.settings import Settings
 from tdsignal.settings.values import timeframe_name
 
 CELLS_IN_A_BAR = 5
+MAX_SPREAD = 0.005  # of the price
 
 
 def read_bars(table: Table, settings: Settings) -> Bars:
@@ -52,7 +53,7 @@ def read_bars(table: Table, settings: Settings) -> Bars:
     spread, in_points = _spread(table, chosen, columns, decimal, prices[0])
     bars = Bars(
         time.view("datetime64[s]"),
-        *(prices[0], prices[1], prices[2], prices[3]),
+        **dict(zip(PRICES, prices, strict=True)),
         symbol=symbol,
         tf="" if step % 60 else timeframe_name(step),
         digits=0,
@@ -74,7 +75,7 @@ def _symbol_rows(
     table: Table, chosen: Roles, columns: PriceColumns, settings: Settings
 ) -> tuple[str, Mask | bool]:
     """The symbol that the table names, and the rows that are its own."""
-    found = [chosen["symbol"]] if "symbol" in chosen else named(table, "symbol")
+    found = named(table, "symbol", chosen)
     if not found or is_numeric(table.columns[found[0]]):
         return identify(table.tickers[columns.prices[-1]]).name, True
     texts, codes = distinct(table.columns[found[0]])
@@ -122,7 +123,7 @@ def _rows_with_bars(
 def _volume(table: Table, chosen: Roles, columns: PriceColumns, decimal: str) -> Prices | None:
     """The first volume column that holds any. MetaTrader has two, and one is usually all zeros."""
     own = ("", table.tickers[columns.prices[-1]])
-    found = [chosen["volume"]] if "volume" in chosen else named(table, "volume")
+    found = named(table, "volume", chosen)
     volumes = (read_amounts(table, at, decimal) for at in found if table.tickers[at] in own)
     return next((volume for volume in volumes if (volume > 0).any()), None)
 
@@ -132,13 +133,14 @@ def _spread(
 ) -> tuple[Prices | None, bool]:
     """The spread at each open, and whether it is in points, as MetaTrader's whole numbers are."""
     if columns.ask_open is not None:
-        spread = (read_amounts(table, columns.ask_open, decimal) - bid).round(10)
-    elif found := [chosen["spread"]] if "spread" in chosen else named(table, "spread"):
-        spread = read_amounts(table, found[0], decimal)
-    else:
+        return np.fmax(read_amounts(table, columns.ask_open, decimal) - bid, 0).round(10), False
+    if not (found := named(table, "spread", chosen)):
         return None, False
-    spread = np.fmax(spread, 0, out=spread)
-    return spread, columns.ask_open is None and bool((spread == spread.round()).all())
+    spread = np.fmax(read_amounts(table, found[0], decimal), 0)
+    if (spread == spread.round()).all():
+        return spread, True
+    # Fractions too large to be prices are in some unit that the file does not state, such as pips.
+    return (None if np.mean(spread > MAX_SPREAD * np.abs(bid)) > 0.5 else spread), False
 
 
 def _from_seconds(bars: Bars, step: int, settings: Settings) -> Bars:

@@ -9,7 +9,7 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from tdsignal.errors import DataError
-from tdsignal.market.arrow import from_numpy, to_numpy
+from tdsignal.market.arrow import to_numpy
 from tdsignal.market.clock import (
     DAY,
     HOUR,
@@ -20,20 +20,18 @@ from tdsignal.market.clock import (
     weekday,
     zone_setting,
 )
+from tdsignal.market.reading import epochs
 from tdsignal.market.reading.dates import UNREADABLE, looks_dated, read_clock, read_dates
-from tdsignal.market.reading.table import Column, Table, distinct, is_numeric, sample
+from tdsignal.market.reading.table import Column, Table, distinct, sample
 from tdsignal.settings import Settings
 
-EARLIEST, LATEST = -8_520_336_000, 253_370_764_800  # the years 1700 and 9999
-RECENT = (631_152_000, 4_102_444_800)  # 1990 and 2100
-EXCEL_DAY_OF_1970 = 25_569
-NUMBER = re.compile(r"-?\d+(?:[.,]\d+)?(?:[eE]\+?\d+)?")
 # Ways to part a date from its time of day. The last fits anything, and is six times slower.
 SPLITS = (
     r"^\W*(?P<date>\d{8}|\d{6})[-\sT_;]*(?P<clock>.*)$",
     r"^(?P<date>[0-9./-]+)(?:[ T]+(?P<clock>[0-9][ -~]*))?$",
     r"^(?P<date>.*?)(?:[\sT_,@-]+(?P<clock>\d\d?(?:[:h]\d\d|[- ]?[AaPp][Mm]\b).*))?$",
 )
+BARE_CLOCK = re.compile(r"\d\d?[:h]\d\d.*|\d\d?(\.\d\d){1,2}|\d{1,6}|\d\d? ?[APap][Mm]")
 HAS_CLOCK = re.compile(r"\d[:h]\d\d|\d[- ]?[ap]m\b|\d{6}[-\sT_;]+\d|^\d{12}(\d\d)?$", re.IGNORECASE)
 
 
@@ -49,27 +47,11 @@ class Stamps(NamedTuple):
 
 def read_stamps(table: Table, date: int, clock: int | None, settings: Settings) -> Stamps:
     """The times in column `date`, with the time of day from column `clock` if they have none."""
-    column, zone = table.columns[date], _header_zone(table.names[date], settings)
-    if pa.types.is_timestamp(column.type) or pa.types.is_date(column.type):
-        written = to_numpy(column).astype("datetime64[s]", copy=False).view(np.int64)
-        written[(written < EARLIEST) | (written > LATEST)] = UNREADABLE
-        if name := getattr(column.type, "tz", None):
-            return Stamps(_each(written, (find_zone(name) or Zone()).wall), written, True)
-    elif (numbers := _as_numbers(column)) is not None and not _is_compact(numbers):
-        written, is_unix = _from_numbers(numbers)
-        if is_unix:
-            return Stamps(written, written, True)
-    else:
-        column, clocks = _split(column if numbers is None else _digits(numbers))
-        texts, codes = distinct(column)
-        written = read_dates(texts, settings.date_order, table.source)[codes]
-        if clocks is not None:
-            stamps = _with_clock(written, clocks, zone, table)
-            if clock is None or (stamps.written[stamps.readable] % DAY).any():
-                return stamps
-    if clock is not None and not (written[written != UNREADABLE] % DAY).any():
-        return _with_clock(written, table.columns[clock], zone, table)
-    return Stamps(written, _each(written, (zone or Zone()).utc), zone is not None)
+    zone = _stated_zone(table.names[date], settings)
+    stamps = _read_column(table, table.columns[date], zone, settings.date_order)
+    if clock is None or (stamps.written[stamps.readable] % DAY).any():
+        return stamps
+    return _with_clock(stamps.written, table.columns[clock], zone, table)
 
 
 def unreadable_time(table: Table, date: int, clock: int | None, row: int) -> DataError:
@@ -109,7 +91,8 @@ def precision(column: Column) -> int:
     dated = [cell for cell in cells if looks_dated(cell)]
     if 2 * len(dated) <= len(cells):
         return 0
-    if NUMBER.fullmatch(dated[0]) and abs(float(dated[0].replace(",", "."))) >= 1e8:
+    # Unix times that a spreadsheet has rounded to 1.6E+09 repeat.
+    if epochs.NUMBER.fullmatch(dated[0]) and abs(float(dated[0].replace(",", "."))) >= 1e8:
         return 3 if len(set(dated)) > len(dated) / 2 or len(dated) == 1 else 1
     if not HAS_CLOCK.search(dated[0]):
         return 1
@@ -121,20 +104,40 @@ def is_clock(column: Column) -> bool:
     if pa.types.is_time(column.type) or pa.types.is_duration(column.type):
         return True
     cells = sample(column)
-    fits = sum(
-        bool(re.fullmatch(r"\d\d?[:h]\d\d.*|\d\d?(\.\d\d){1,2}|\d{1,6}|\d\d? ?[APap][Mm]", c))
-        for c in cells
-    )
+    fits = sum(bool(BARE_CLOCK.fullmatch(cell)) for cell in cells)
     return 2 * fits > len(cells)
 
 
-def _header_zone(header: str, settings: Settings) -> Zone | None:
-    """The zone for stamps without one: the setting's, else that of a header like Time (EET)."""
-    zone = zone_setting(settings.tz)
-    if zone != Zone():
-        return zone
-    match = re.search(r"\(([A-Z]{3,4}|\w+/\w+|UTC[-+][\d:]+)\)|(?i:(gmt|utc))", header)
-    return find_zone(match[1] or match[2]) if match else None
+def _read_column(table: Table, column: Column, zone: Zone | None, order: str | None) -> Stamps:
+    if pa.types.is_timestamp(column.type) or pa.types.is_date(column.type):
+        seconds = to_numpy(column).astype("datetime64[s]", copy=False).view(np.int64)
+        seconds[(seconds < epochs.EARLIEST) | (seconds > epochs.LATEST)] = UNREADABLE
+        if name := getattr(column.type, "tz", None):
+            return Stamps(_each(seconds, (find_zone(name) or Zone()).wall), seconds, True)
+        return _in_zone(seconds, zone)
+    if (numbers := epochs.as_numbers(column)) is not None:
+        if epochs.are_days(numbers):
+            return _in_zone(epochs.from_days(numbers), zone)
+        if not epochs.are_digits(numbers):
+            return _in_zone(epochs.from_unix(numbers), Zone())
+        column = epochs.as_digits(numbers)
+    dates, clocks = _split(column)
+    texts, codes = distinct(dates)
+    days = read_dates(texts, order, table.source)[codes]
+    return _in_zone(days, zone) if clocks is None else _with_clock(days, clocks, zone, table)
+
+
+def _stated_zone(header: str, settings: Settings) -> Zone | None:
+    """The zone of stamps that carry none: from a header such as Gmt time, or from the setting."""
+    setting = zone_setting(settings.tz)
+    match = re.search(r"\(([A-Z]{3,4}|\w+/\w+|(?:UTC|GMT)[-+][\d:]+)\)|(?i:(gmt|utc))", header)
+    own = find_zone(match[1] or match[2]) if match else None
+    # Vendors use names such as EET loosely, so only UTC in a header beats the setting.
+    return own if setting == Zone() or own == Zone() else setting
+
+
+def _in_zone(written: Seconds, zone: Zone | None) -> Stamps:
+    return Stamps(written, _each(written, (zone or Zone()).utc), zone is not None)
 
 
 def _each(seconds: Seconds, convert: Callable[[Seconds], Seconds]) -> Seconds:
@@ -144,71 +147,6 @@ def _each(seconds: Seconds, convert: Callable[[Seconds], Seconds]) -> Seconds:
     converted = seconds.copy()
     converted[readable] = convert(seconds[readable])
     return converted
-
-
-def _as_numbers(column: Column) -> NDArray[np.float64] | None:
-    if is_numeric(column):
-        return to_numpy(column).astype(np.float64, copy=False)
-    cells = sample(column)
-    if 2 * sum(bool(NUMBER.fullmatch(cell)) for cell in cells) <= len(cells):
-        return None
-    if any(cell.startswith("0") and len(cell) in (6, 8) for cell in cells):
-        return None  # a date such as 050103
-    texts, codes = distinct(column)
-    return np.array([t.replace(",", ".") if NUMBER.fullmatch(t) else "nan" for t in texts], float)[
-        codes
-    ]
-
-
-def _middle(numbers: NDArray[np.float64]) -> float:
-    """The size of a typical number, which one damaged cell cannot move."""
-    some = numbers[:: len(numbers) // 1000 + 1]
-    sizes = np.sort(np.abs(some[np.isfinite(some)]))
-    return float(sizes[len(sizes) // 2]) if len(sizes) else 0.0
-
-
-def _is_compact(numbers: NDArray[np.float64]) -> bool:
-    """Whether the numbers spell dates, as 220103, 20220103 or 202201031400 do."""
-    size = _middle(numbers)
-    some = numbers[:50][np.isfinite(numbers[:50])]
-    if 1e5 <= size < 1e8:
-        return not (len(some) > 2 and (np.diff(some) % 60 == 0).all())  # Unix times near 1970
-    return any(19 * unit <= size < 21 * unit for unit in (1e10, 1e12)) and bool(
-        (some // 10 ** (len(str(int(size))) - 6) % 100 <= 12).all()
-    )
-
-
-def _from_numbers(numbers: NDArray[np.float64]) -> tuple[Seconds, bool]:
-    """Seconds from a spreadsheet's day numbers or from Unix time in any unit, and whether Unix."""
-    size = _middle(numbers)
-    if size < 1e5:
-        seconds = (np.where(numbers >= 1e4, numbers, np.nan) - EXCEL_DAY_OF_1970) * DAY
-    else:
-        limits, units = [2e10, 2e13, 2e16], np.array([1, 1e3, 1e6, 1e9])
-        # Times near 1970 are small in any unit, but their steps still show it.
-        step = _middle(np.diff(np.sort(numbers[:1000])))
-        seconds = numbers / units[np.searchsorted(limits, max(size, 1000 * step))]
-        if ((seconds < RECENT[0]) | (seconds > RECENT[1])).any():
-            # Some vendors changed their unit part of the way through.
-            each = numbers / units[np.searchsorted(limits, np.abs(numbers))]
-            if not ((each < RECENT[0]) | (each > RECENT[1])).any():
-                seconds = each
-    readable = (seconds >= EARLIEST) & (seconds <= LATEST)
-    whole = np.where(readable, seconds, 0).round().astype(np.int64)
-    if size < 1e5:  # a day number with few decimals is only near its minute
-        whole = (whole + 30) // 60 * 60
-    whole[~readable] = UNREADABLE
-    return whole, size >= 1e5
-
-
-def _digits(numbers: NDArray[np.float64]) -> Column:
-    """Numbers that spell dates, as text, with the leading zero that each may have lost."""
-    values, codes = np.unique(numbers, return_inverse=True)
-    texts = [f"{value:.0f}" if value.is_integer() else "" for value in values.tolist()]
-    padded = np.array(
-        [text.zfill(max(6, len(text) + len(text) % 2)) for text in texts], dtype=object
-    )
-    return pa.chunked_array([from_numpy(padded).take(from_numpy(codes))])
 
 
 def _split(column: Column) -> tuple[Column, Column | None]:
@@ -228,22 +166,22 @@ def _split(column: Column) -> tuple[Column, Column | None]:
 
 def _with_clock(days: Seconds, clocks: Column, zone: Zone | None, table: Table) -> Stamps:
     texts, codes = distinct(clocks)
+    # 100 is 01:00 beside 2300, but 00:01:00 beside 230000.
     width = max((len(text) for text in texts if text.isdecimal()), default=0)
     texts = [text.zfill(min(width + width % 2, 6)) if text.isdecimal() else text for text in texts]
     seconds, labels = zip(*map(read_clock, texts), strict=True)
     of_day = np.array(seconds)[codes]
     written = np.where((days == UNREADABLE) | (of_day == UNREADABLE), UNREADABLE, days + of_day)
     if not any(labels):
-        return Stamps(written, _each(written, (zone or Zone()).utc), zone is not None)
+        return _in_zone(written, zone)
     names, label_codes = np.unique(labels, return_inverse=True)
     utc, label_of_row = written.copy(), label_codes[codes]
     for at, label in enumerate(names.tolist()):
         rows = np.flatnonzero(label_of_row == at)
-        own = (find_zone(label) if label else None) or (
-            zone if label.isalpha() or not label else None
-        )
-        if label and own is None and len(rows):
+        own = find_zone(label) if label else zone or Zone()
+        own = own or (zone if label.isalpha() else None)
+        if own is None:
             problem = f"{label[:40]!r} is not a known zone. Mend it, or give the zone as --tz."
             raise table.error(rows[0], problem)
-        utc[rows] = _each(written[rows], (own or Zone()).utc)
+        utc[rows] = _each(written[rows], own.utc)
     return Stamps(written, utc, True)

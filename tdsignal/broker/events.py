@@ -132,7 +132,7 @@ def entry_quote(desk: Record, side: int, i: int) -> float:
 
 @inline
 def _reaches(higher: float, lower: float) -> bool:
-    return higher >= lower - NOISE * abs(higher)
+    return higher + NOISE * abs(higher) >= lower
 
 
 @inline

@@ -10,6 +10,8 @@ from tdsignal.broker.running import count_trade
 from tdsignal.jit.compiler import inline, routine
 from tdsignal.jit.records import Record, Table
 
+STEP_NOISE = 1e-6  # of a lot step: 0.3 / 0.1 falls just short of 3 in binary
+
 
 @routine
 def enter(
@@ -32,13 +34,13 @@ def enter(
         steps = funds * (rule.size / (step * risk * rate_at(desk, fill - risk, OPEN, i)))
     else:
         steps = funds * (rule.size / (step * unit_worth))
-    steps = np.floor(steps * (1 + NOISE))
+    steps = np.floor(steps * (1 + 1e-15) + STEP_NOISE)
     units = steps * step
     margin = units * unit_worth * rule.margin
     if not steps > 0:
         account.too_small += 1
         return
-    if margin > funds * (1 + 2 * NOISE):
+    if margin > funds * (1 + STEP_NOISE):
         account.no_margin += 1
         return
 

@@ -1,6 +1,7 @@
 """The broker and its running statistics, in ns for each bar and configuration on one core."""
 
 import time
+from functools import partial
 
 import numpy as np
 
@@ -54,11 +55,12 @@ def time_case(name, every, raw, bar_count=YEAR_OF_HOURS, count=200):
     tape, votes = lay_tape(bars, settings), flipping_votes(count, bar_count, every)
     work = (tape, make_rules(tape, Batch(settings, size=count)), votes, np.arange(count))
     trades = trade(*work, 0, bar_count).accounts["trades"].mean()
-    seconds = best_of(15, lambda: trade(*work, 0, bar_count))
-    pace = f"{bar_count / trades:,.1f}" if trades else "none"
-    print(
-        f"| {name} | {count} x {bar_count:,} | {pace} | {seconds / count / bar_count * 1e9:.2f} |"
+    brief, full = (
+        best_of(15, partial(trade, *work, 0, bar_count, detailed=detailed)) / count / bar_count
+        for detailed in (False, True)
     )
+    pace = f"{bar_count / trades:,.1f}" if trades else "none"
+    print(f"| {name} | {count} x {bar_count:,} | {pace} | {brief * 1e9:.2f} | {full * 1e9:.2f} |")
 
 
 def time_steps(bar_count=1_000_000, count=100_000):
@@ -81,7 +83,8 @@ def time_steps(bar_count=1_000_000, count=100_000):
 
 
 def main():
-    print("| case | configurations x bars | bars a trade | ns |\n|---|---|---|---|")
+    print("| case | configurations x bars | bars a trade | ns, main statistics | ns, all |")
+    print("|---|---|---|---|---|")
     for case in CASES:
         time_case(*case)
     time_case("stop and target, long history", 30, LEVELS, 10 * YEAR_OF_HOURS, 64)

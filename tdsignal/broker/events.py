@@ -1,8 +1,10 @@
 """Kernels for the order of events in a bar. Prices are signed, so a short reads like a long."""
 
+from typing import Any
+
 import numpy as np
 
-from tdsignal.broker.fills import enter, equity_at_close, leave, stop_out_level
+from tdsignal.broker.fills import enter, leave, marked, stop_out_level
 from tdsignal.broker.quotes import distance, larger, place, smaller
 from tdsignal.broker.records import (
     CLOSE,
@@ -21,15 +23,14 @@ from tdsignal.broker.records import (
 )
 from tdsignal.jit.compiler import inline, routine
 from tdsignal.jit.records import Record, Table
-from tdsignal.settings.values import MINUTES_A_DAY
 
 
 @inline
-def play_bar(desk: Record, rule: Record, account: Record, log: Table, i: int, vote: float) -> float:
-    """Bar i of the chunk, acting on a vote from before it (NaN for none). Returns the equity."""
+def play_open(desk: Record, rule: Record, account: Record, log: Table, i: int, vote: float) -> None:
+    """The open of the chunk's bar i, acting on a vote from before it (NaN for none)."""
     bar = desk.first + i
 
-    # 1 and 2. The open: a level that it has passed fills at the open. Then the vote may close.
+    # 1. A level that the open has passed fills at the open. 2. Failing that, the vote may close.
     if account.side:
         price = desk.open[place(account.side)][i]
         level, reason = _highest_stop(desk, account, OPEN, i)
@@ -41,55 +42,56 @@ def play_bar(desk: Record, rule: Record, account: Record, log: Table, i: int, vo
             reason = MAX_BARS
         else:
             reason = SIGNAL if closes(rule, account.side, vote) else -1
-        if reason >= 0:
-            leave(desk, rule, account, log, i, OPEN, price, reason)
+        if reason < 0:
+            return
+        leave(desk, rule, account, log, i, OPEN, price, reason)
     elif account.order_side:
-        lapsed = bar >= account.due or not in_hours(desk, rule, i)
+        lapsed = bar >= account.due or not in_hours(rule, desk.minute[i])
+        if not lapsed and not account.order_side * vote <= rule.close_vote:
+            return
         account.expired += lapsed
-        if lapsed or account.order_side * vote <= rule.close_vote:
-            account.order_side = 0
+        account.order_side = 0
 
-    # 2. The vote may open, or place a pending order.
-    if not (account.side | account.order_side | account.wiped_out):
-        side = opens(rule, vote)
-        if side and in_hours(desk, rule, i):
-            price = entry_quote(desk, side, i)
+    # 2. With nothing open or pending, the vote may open or place an order.
+    side = opens(rule, vote)
+    if side and in_hours(rule, desk.minute[i]) and not account.wiped_out:
+        price = entry_quote(desk, side, i)
+        if rule.pends:
             offset = distance(rule.offset, price, desk.atr[i])
-            if offset:
-                account.order_side, account.order_price = side, price - offset
-                account.order_is_limit, account.due = offset > 0, bar + rule.expiration
-            else:
-                enter(desk, rule, account, i, OPEN, side, price, True)
+            account.order_side, account.order_price = side, price - offset
+            account.order_is_limit, account.due = offset > 0, bar + rule.expiration
+        else:
+            enter(desk, rule, account, i, OPEN, side, price)
 
+
+@inline
+def play_rest(desk: Record, rule: Record, account: Record, log: Table, i: int) -> float:
+    """The rest of the bar. Returns the equity at its close."""
     # 3. The pending order.
-    at = place(account.side)
-    first, best = desk.open[at][i], desk.best[at][i]
+    at = place(account.side | account.order_side)
+    first, best, worst = desk.open[at][i], desk.best[at][i], desk.worst[at][i]
     if account.order_side:
-        at = place(account.order_side)
         first = _try_order(desk, rule, account, i)
         # The bar's best price may have come before the fill. Only its close surely came after.
         best = desk.close[at][i]
+    if not account.side:
+        return account.balance
 
     # 4. Inside the bar. Where it touches both, the stop wins.
-    if account.side:
-        level, reason = _highest_stop(desk, account, INSIDE, i)
-        worst = desk.worst[at][i]
-        stopped, on_target = _reaches(level, worst), _reaches(best, account.target)
-        account.ambiguous += stopped & on_target
-        account.worst = smaller(account.worst, first if stopped else worst)
-        account.best = larger(account.best, first if stopped | on_target else best)
-        if stopped | on_target:
-            price = smaller(level, first) if stopped else account.target
-            leave(desk, rule, account, log, i, INSIDE, price, reason if stopped else TAKE_PROFIT)
+    level, reason = _highest_stop(desk, account, INSIDE, i)
+    stopped, on_target = _reaches(level, worst), _reaches(best, account.target)
+    account.ambiguous += stopped & on_target
+    account.worst = smaller(account.worst, first if stopped else worst)
+    account.best = larger(account.best, first if stopped | on_target else best)
+    if stopped | on_target:
+        price = smaller(level, first) if stopped else account.target
+        leave(desk, rule, account, log, i, INSIDE, price, reason if stopped else TAKE_PROFIT)
+        return account.balance
 
     # 5. The close: trail the stop and mark to market.
-    account.held = account.side
-    if account.side:
-        account.best_close = larger(account.best_close, desk.close[at][i])
-        if i + desk.ends < desk.bars:
-            return equity_at_close(desk, account, i)
-        leave(desk, rule, account, log, i, CLOSE, desk.close[at][i], END)
-    return account.balance
+    account.best_close = larger(account.best_close, desk.close[at][i])
+    cash, basis = account.balance - account.entry_commission, account.entry + account.entry_carry
+    return marked(cash, account.units, basis, desk.mark[at][i], desk.mark_rate[at][i])
 
 
 @routine
@@ -97,14 +99,15 @@ def take_over(
     desk: Record, rule: Record, account: Record, log: Table, side: int, vote: float
 ) -> None:
     """Move to `side` at the chunk's first open, unless the vote calls for something else."""
+    i = np.intp(0)
     if side and closes(rule, side, vote):
         side = 0
-    wanted = side if side else opens(rule, vote) * in_hours(desk, rule, 0)
+    wanted = side if side else opens(rule, vote) * in_hours(rule, desk.minute[i])
     if account.side and account.side != wanted:
-        leave(desk, rule, account, log, 0, OPEN, desk.open[place(account.side)][0], SIGNAL)
+        leave(desk, rule, account, log, i, OPEN, desk.open[place(account.side)][i], SIGNAL)
     if side and not (account.side | account.wiped_out):
         account.order_side = 0
-        enter(desk, rule, account, 0, OPEN, side, entry_quote(desk, side, 0), True)
+        enter(desk, rule, account, i, OPEN, side, entry_quote(desk, side, i))
 
 
 @inline
@@ -119,9 +122,9 @@ def closes(rule: Record, side: int, vote: float) -> bool:
 
 
 @inline
-def in_hours(desk: Record, rule: Record, i: int) -> bool:
-    minute = desk.minute[i] - rule.first_minute
-    return minute + MINUTES_A_DAY * (minute < 0) < rule.minutes
+def in_hours(rule: Record, minute: Any) -> Any:
+    """For one minute of the day, or a vector of them."""
+    return (minute >= rule.hours[0]) & (minute < rule.hours[1]) | (minute < rule.overnight)
 
 
 @inline
@@ -138,10 +141,14 @@ def _reaches(higher: float, lower: float) -> bool:
 @inline
 def _highest_stop(desk: Record, account: Record, moment: int, i: int) -> tuple[float, int]:
     """The level that a falling price meets first, and its reason."""
-    trailed, out = account.best_close - account.trail, stop_out_level(desk, account, moment, i)
-    level = larger(account.stop, trailed)
-    reason = TRAILING_STOP if trailed > account.stop else STOP_LOSS
-    return larger(level, out), STOP_OUT if out > level else reason
+    trailed = account.best_close - account.trail
+    level, reason = larger(account.stop, trailed), TRAILING_STOP if trailed > account.stop else STOP_LOSS
+    if account.at_risk:
+        carry = desk.carry[place(account.side)][moment][i]
+        out = stop_out_level(account, carry, desk.rate[moment][i], desk.inverted)
+        if out > level:
+            return out, STOP_OUT
+    return level, reason
 
 
 @routine
@@ -155,6 +162,6 @@ def _try_order(desk: Record, rule: Record, account: Record, i: int) -> float:
         passed, touched = _reaches(price, level), _reaches(-desk.worst[other][i], level)
     moment, price = (OPEN, price) if passed else (INSIDE, level)
     if touched:
+        enter(desk, rule, account, i, moment, side, price)
         account.order_side = 0
-        enter(desk, rule, account, i, moment, side, price, not is_limit)
     return larger(price - desk.spread[moment][i], desk.worst[1 - other][i])

@@ -1,12 +1,14 @@
 """Kernels that size, open and close a position. Every fill is booked here."""
 
 import math
+from typing import Any
 
 import numpy as np
 
 from tdsignal.broker.quotes import distance, larger, place, rate_at, smaller
 from tdsignal.broker.records import BY_LOTS, BY_RISK, CLOSE, NOISE, OPEN, TAKE_PROFIT
 from tdsignal.broker.running import count_trade
+from tdsignal.broker.vectors import rarely
 from tdsignal.jit.compiler import inline, routine
 from tdsignal.jit.records import Record, Table
 
@@ -16,12 +18,13 @@ STEP_NOISE = 1e-6  # of a lot step: 0.3 / 0.1 falls just short of 3 in binary
 @routine
 def enter(
     desk: Record, rule: Record, account: Record,
-    i: int, moment: int, side: int, price: float, slips: bool,
+    i: int, moment: int, side: int, price: float,
 ) -> None:  # fmt: skip
     """Open at `price`, or count why the order is refused. Only a limit order does not slip."""
     at, atr = place(side), desk.atr[i]
-    slippage = distance(rule.slippage, price, atr) * slips
-    fill = price + slippage
+    fill = price
+    if rule.slips and not (account.order_side and account.order_is_limit):
+        fill += distance(rule.slippage, price, atr)
     stop, trail = distance(rule.stop_loss, fill, atr), distance(rule.trailing_stop, fill, atr)
     funds = rule.deposit if rule.fixed_size else account.balance
     unit_worth = 1.0 if desk.inverted else abs(fill) * desk.rate[OPEN][i]
@@ -45,18 +48,19 @@ def enter(
         return
 
     account.side, account.entry = side, fill
-    account.entry_bar, account.entry_time = desk.first + i, desk.time[i]
+    account.entry_bar = desk.first + i
     account.lots, account.units = steps * rule.lot_step, units
     account.entry_commission = rule.commission * account.lots + rule.fee * units * unit_worth
     account.entry_spread = desk.spread_share[1 - at] * desk.spread[moment][i]
-    account.entry_slippage = slippage
+    account.entry_slippage = fill - price
     # An order that fills inside a bar that spans the rollover pays its swap, and earns none.
     account.entry_carry = larger(desk.carry[at][OPEN][i], desk.carry[at][moment and CLOSE][i])
-    account.cushion = (funds - account.entry_commission - rule.stop_out * margin) / units
+    account.cushion = funds - account.entry_commission - rule.stop_out * margin
     account.stop, account.trail, account.best_close = fill - stop, trail, fill
     account.target = fill + distance(rule.take_profit, fill, atr)
     account.best = account.worst = fill
     account.due = account.entry_bar + rule.max_bars
+    assess_risk(desk, account)
 
 
 @routine
@@ -65,62 +69,58 @@ def leave(
     i: int, moment: int, price: float, reason: int,
 ) -> None:  # fmt: skip
     """Close at `price`. Only a target does not slip."""
-    side, units = account.side, account.units
-    at, bar = place(side), desk.first + i
-    slippage = distance(rule.slippage, price, desk.atr[i]) * (reason != TAKE_PROFIT)
-    fill = price - slippage
-    point = units * rate_at(desk, fill, moment, i)  # money for a move of 1 in the price
-
-    move = fill - account.entry
-    move *= abs(move) > NOISE * abs(fill)
+    side, at, entry = account.side, place(account.side), account.entry
+    fill = price
+    if rule.slips and reason != TAKE_PROFIT:
+        fill -= distance(rule.slippage, price, desk.atr[i])
+    point = account.units * rate_at(desk, fill, moment, i)  # money for a move of 1 in the price
+    move = fill - entry if abs(fill - entry) > NOISE * abs(entry) else 0.0
     commission = account.entry_commission + rule.commission * account.lots
     commission += rule.fee * point * abs(fill)
     swap = point * (desk.carry[at][moment][i] - account.entry_carry)
-    profit = point * move + swap - commission
-    spread_cost = point * (account.entry_spread + desk.spread_share[at] * desk.spread[moment][i])
-    slippage_cost = point * (account.entry_slippage + slippage)
-    mae = point * (account.entry - smaller(account.worst, fill))
-    mfe = point * (larger(account.best, fill) - account.entry)
-
-    if desk.recording:
-        trade = log[account.trades]
-        trade.entry_bar, trade.exit_bar, trade.exit_reason = account.entry_bar, bar, reason
-        trade.side, trade.lots = side, account.lots
-        trade.entry_price, trade.exit_price = side * account.entry, side * fill
-        trade.commission, trade.swap, trade.profit = commission, swap, profit
-        trade.spread_cost, trade.slippage_cost = spread_cost, slippage_cost
-        trade.mae, trade.mfe = mae, mfe
-    account.commission += commission
-    account.swap += swap
-    account.spread_cost += spread_cost
-    account.slippage_cost += slippage_cost
-    account.exits[reason] += 1
-    count_trade(account, bar, desk.time[i], profit, mae, mfe)
+    profit = point * move + (swap - commission)
+    account.balance += profit
+    account.wiped_out = account.balance <= 0 and not rule.fixed_size
+    count_trade(account, desk.first + i, profit)
     account.side = 0
-    account.wiped_out = (account.balance <= 0) & (rule.fixed_size == 0)
+    if not account.detailed:
+        return
+
+    trade = log[account.logged]
+    account.logged += 1
+    trade.entry_bar, trade.exit_bar = account.entry_bar, desk.first + i
+    trade.exit_reason = reason
+    trade.side, trade.lots, trade.entry_price, trade.exit_price = side, account.lots, entry, fill
+    trade.commission, trade.swap, trade.profit = commission, swap, profit
+    spread = account.entry_spread + desk.spread_share[at] * desk.spread[moment][i]
+    trade.spread_cost = point * spread
+    trade.slippage_cost = point * (account.entry_slippage + (price - fill))
+    trade.mae = point * (entry - smaller(account.worst, fill))
+    trade.mfe = point * (larger(account.best, fill) - entry)
 
 
 @inline
-def equity_at_close(desk: Record, account: Record, i: int) -> float:
-    at = place(account.side)
-    gain = desk.mark[at][i] - (account.entry + account.entry_carry)
-    cash = account.balance - account.entry_commission
-    return cash + gain * account.units * desk.mark_rate[at][i]
+def marked(cash: float, units: float, basis: float, mark: Any, rate: Any) -> Any:
+    """Equity at one mark or a vector of them. `basis` and `mark` both include the carry."""
+    return cash + (mark - basis) * rate * units
 
 
 @inline
-def stop_out_level(desk: Record, account: Record, moment: int, i: int) -> float:
+def stop_out_level(account: Record, carry: float, rate: float, inverted: int) -> float:
     """The price at which equity has fallen to the stop-out's share of the margin."""
-    even = account.entry + account.entry_carry - desk.carry[place(account.side)][moment][i]
-    if not desk.inverted:
-        return even - account.cushion / desk.rate[moment][i]
+    even, cushion = account.entry + account.entry_carry - carry, account.cushion / account.units
+    if not inverted:
+        return even - cushion / rate
     # The loss is converted at the level itself, so a short cannot lose more than its units.
-    divisor = 1 + account.side * account.cushion
+    divisor = 1 + account.side * cushion
     return even / divisor if divisor > 0 else -math.inf
 
 
 @inline
-def stop_out_bound(desk: Record, account: Record) -> float:
-    """A price that `stop_out_level` does not exceed in this chunk."""
-    even = account.entry + account.entry_carry - desk.least_carry[place(account.side)]
-    return even - account.cushion * desk.least_inverse_rate if account.cushion > 0 else math.inf
+def assess_risk(desk: Record, account: Record) -> None:
+    """Most positions would outlast the chunk's worst prices, and need no watch on their margin."""
+    at = place(account.side)
+    fall = account.entry + account.entry_carry - desk.least_carry[at] - desk.least_price[at]
+    account.at_risk = False
+    if rarely(2 * larger(fall, 0.0) * desk.top_rate[at] * account.units >= account.cushion):
+        account.at_risk = True

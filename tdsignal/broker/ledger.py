@@ -8,10 +8,10 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from tdsignal.broker.records import ACCOUNT, EXIT_REASONS, KEEP, LONG, SHORT, TRADE
+from tdsignal.broker.records import EXIT_REASONS, KEEP, LONG, SHORT, TRADE
 from tdsignal.broker.rules import make_rules
 from tdsignal.broker.sums import price_growth
-from tdsignal.broker.tally import Records, Votes, advance
+from tdsignal.broker.tally import Records, Votes, advance, new_accounts
 from tdsignal.broker.tape import Tape
 from tdsignal.market.bars import Prices
 from tdsignal.market.clock import DAY, HOUR
@@ -59,7 +59,7 @@ def record(tape: Tape, legs: Sequence[Leg], *, cost_factor: float = 1.0) -> Ledg
     if any(leg.stop != later.start for leg, later in pairwise(legs)):
         raise ValueError("each leg must start where the one before it stops")
     start, stop = legs[0].start, legs[-1].stop
-    accounts, equity = np.zeros(1, ACCOUNT), np.empty(stop - start)
+    accounts, equity = new_accounts(1), np.empty(stop - start)
     log = np.empty(stop - start + len(legs), TRADE)  # an entry a bar, and one more at each leg
     swap = None
     for leg in (leg for leg in legs if leg.stop > leg.start):
@@ -120,8 +120,8 @@ def _columns(tape: Tape, log: Records) -> dict[str, NDArray[Any]]:
         "exit_time": tape.bars.time[log["exit_bar"]],
         "side": np.where(log["side"] > 0, "long", "short"),
         "lots": log["lots"].round(12),
-        "entry_price": log["entry_price"].copy(),
-        "exit_price": log["exit_price"].copy(),
+        "entry_price": log["entry_price"] * log["side"],
+        "exit_price": log["exit_price"] * log["side"],
         "exit_reason": np.array(EXIT_REASONS)[log["exit_reason"]],
         **{name: log[name] + 0.0 for name in money},  # a copy, and without -0.0
         "entry_bar": log["entry_bar"].copy(),

@@ -9,27 +9,27 @@ from typing import Any
 import numpy as np
 
 CHUNK = 1000  # bars priced at a time, so that they stay in the cache for every configuration
-GROUP = 8  # accounts whose equity is summed side by side, by vector instructions
-STRIDE = 4  # bars summed in one step; divides CHUNK
+WIDTH = 4  # bars scanned, or accounts summed, by one vector instruction
+ROOM = CHUNK + WIDTH  # a vector may reach past the chunk's last bar
 
 # Prices that differ by less than this share are equal: 1.2345 - 0.005 is not 1.2295 in binary.
 NOISE = 1e-12
 
-LONG, SHORT = 0, 1  # places in a pair of values; the sides themselves are +1 and -1
-LOST, WON = 0, 1
-OPEN, INSIDE, CLOSE = 0, 1, 2  # the moments of a bar
-FIXED, OF_PRICE, OF_ATR = 0, 1, 2  # the terms of a distance
-BY_NOTIONAL, BY_LOTS, BY_RISK = 0, 1, 2
+
+def _codes(count: int) -> list[Any]:
+    """NumPy's integers: numba compiles a function anew for each Python constant passed to it."""
+    return list(np.arange(count, dtype=np.intp))
+
+
+LONG, SHORT = _codes(2)  # places in a pair of values; the sides themselves are +1 and -1
+LOST, WON = _codes(2)
+OPEN, INSIDE, CLOSE = _codes(3)  # the moments of a bar
+FIXED, OF_PRICE, OF_ATR = _codes(3)  # the terms of a distance
+BY_NOTIONAL, BY_LOTS, BY_RISK = _codes(3)
 EXIT_REASONS = (
-    "signal",
-    "stop_loss",
-    "take_profit",
-    "trailing_stop",
-    "max_bars",
-    "stop_out",
-    "end",
-)
-SIGNAL, STOP_LOSS, TAKE_PROFIT, TRAILING_STOP, MAX_BARS, STOP_OUT, END = range(len(EXIT_REASONS))
+    "signal", "stop_loss", "take_profit", "trailing_stop", "max_bars", "stop_out", "end",
+)  # fmt: skip
+SIGNAL, STOP_LOSS, TAKE_PROFIT, TRAILING_STOP, MAX_BARS, STOP_OUT, END = _codes(len(EXIT_REASONS))
 NEVER = 2**40  # bars
 KEEP = 2  # in place of a side to take over: the account carries on as it is
 
@@ -50,13 +50,14 @@ FLOAT, COUNT, DISTANCE = np.float64, np.int64, _floats(3)
 
 # One configuration's orders, costs and account, in price units and plain fractions.
 RULE = _record(
-    open_vote=(np.float32, (2,)),  # by side: the least vote for it that opens; inf if barred
-    close_vote=np.float32,  # a vote for the held side of at most this (below 0) closes it
-    quiet_vote=np.float32,  # and one above this changes nothing
+    open_vote=_floats(2),  # by side: the least vote for it that opens; infinite if barred
+    close_vote=FLOAT,  # a vote for the held side of at most this (below 0) closes it
+    quiet_vote=FLOAT,  # and one above this changes nothing
     hold_closes=COUNT,
-    first_minute=COUNT,
-    minutes=COUNT,
+    hours=_floats(2),  # in minutes: orders are placed from the first, and before the second,
+    overnight=FLOAT,  # or before this, where the hours run past midnight
     delay=COUNT,
+    pends=COUNT,  # whether there is an offset
     offset=DISTANCE,
     expiration=COUNT,
     stop_loss=DISTANCE,  # infinite where off, as are the next two
@@ -68,6 +69,7 @@ RULE = _record(
     spread=DISTANCE,
     file_spread=FLOAT,
     rollover_spread=FLOAT,
+    slips=COUNT,
     slippage=DISTANCE,
     commission=FLOAT,
     fee=FLOAT,
@@ -84,36 +86,30 @@ RULE = _record(
 DESK = _record(
     first=COUNT,
     bars=COUNT,
-    ends=COUNT,  # whether the chunk's last bar is the run's last
     inverted=COUNT,
-    recording=COUNT,
-    time=_counts(CHUNK),
-    minute=_counts(CHUNK),
-    atr=_floats(CHUNK),  # as known at the open
-    spread=_floats(3, CHUNK),
+    **dict.fromkeys(("bar_open", "bar_high", "bar_low", "bar_close", "file_spread"), _floats(ROOM)),
+    **dict.fromkeys(("minute", "nights", "nights_inside", "financed"), _floats(ROOM)),
+    wide=_floats(3, ROOM),
+    atr=_floats(ROOM),  # as known at the open
+    spread=_floats(3, ROOM),
     spread_share=_floats(2),  # how much of the spread lies between the bars and each side's quote
-    rate=_floats(3, CHUNK),  # account money for one of the quote currency
-    open=_floats(2, CHUNK),
-    best=_floats(2, CHUNK),
-    worst=_floats(2, CHUNK),
-    close=_floats(2, CHUNK),
-    carry=_floats(2, 3, CHUNK),  # swap on one unit since the first bar, in the quote currency
-    mark=_floats(2, CHUNK),  # close plus carry
-    mark_rate=_floats(2, CHUNK),
+    rate=_floats(3, ROOM),  # account money for one of the quote currency
+    open=_floats(2, ROOM),
+    best=_floats(2, ROOM),
+    worst=_floats(2, ROOM),
+    close=_floats(2, ROOM),
+    carry=_floats(2, 3, ROOM),  # swap on one unit since the first bar, in the quote currency
+    mark=_floats(2, ROOM),  # close plus carry
+    mark_rate=_floats(2, ROOM),
+    least_price=_floats(2),
     least_carry=_floats(2),
-    least_inverse_rate=FLOAT,
-    equity=_floats(GROUP, CHUNK),
-    **dict.fromkeys(
-        ("last", "scale", "compounds", "peak", "peak_scale", "lowest", "fall", "fall_share"),
-        _floats(GROUP),
-    ),
-    **dict.fromkeys(("returns", "squares", "downside"), _floats(GROUP)),
+    top_rate=_floats(2),
+    equity=_floats(WIDTH, ROOM),  # of the latest few accounts
 )
 
 POSITION = {
     "side": COUNT,
     "entry_bar": COUNT,
-    "entry_time": COUNT,
     "entry": FLOAT,
     "entry_carry": FLOAT,
     "lots": FLOAT,
@@ -121,7 +117,8 @@ POSITION = {
     "entry_commission": FLOAT,
     "entry_spread": FLOAT,  # paid on each unit, as is the next
     "entry_slippage": FLOAT,
-    "cushion": FLOAT,  # money that each unit can lose before the stop-out
+    "cushion": FLOAT,  # money that it can lose before the stop-out
+    "at_risk": COUNT,  # whether that might happen in this chunk
     "stop": FLOAT,
     "target": FLOAT,
     "trail": FLOAT,
@@ -139,32 +136,38 @@ EQUITY_SUMS = dict.fromkeys(
 TRADE_SUMS = {
     "trades": COUNT,
     "outcomes": _counts(2, 2),  # by side and outcome
+    "gross": _floats(2),  # by outcome, without sign
+    "bars_held": COUNT,
+    "fingerprint": np.uint64,  # a hash of the bars and sides of the fills
+}
+DETAILS = {
     "scratches": COUNT,
-    "gross": _floats(2),  # by outcome, as are the next four; all without sign
-    "largest": _floats(2),
+    "largest": _floats(2),  # by outcome, without sign, as are the next five
     "streaks": _counts(2),
     "longest_streak": _counts(2),
     "largest_streak": _floats(2),
-    "last_outcome": COUNT,
-    "streak": COUNT,
-    "streak_money": FLOAT,
+    "streak": _counts(2),
+    "streak_money": _floats(2),
     **dict.fromkeys(("balance_peak", "balance_lowest", "balance_fall"), FLOAT),
     **dict.fromkeys(("balance_fall_share", "trade_returns"), FLOAT),
     **dict.fromkeys(("gains", "gain_squares", "gains_by_trade"), FLOAT),
-    **dict.fromkeys(("bars_held", "seconds_held", "shortest_hold", "longest_hold"), COUNT),
+    **dict.fromkeys(("seconds_held", "shortest_hold", "longest_hold"), COUNT),
     **dict.fromkeys(("mae", "mfe", "largest_mae", "largest_mfe"), FLOAT),
     **dict.fromkeys(("spread_cost", "slippage_cost", "commission", "swap"), FLOAT),
     "exits": _counts(len(EXIT_REASONS)),
-    "fingerprint": np.uint64,
 }
 ACCOUNT = _record(
     deposit=FLOAT,
+    compounds=FLOAT,  # 1, or 0 where returns are counted on the deposit
     balance=FLOAT,  # the deposit plus closed trades
     wiped_out=COUNT,
+    detailed=COUNT,  # whether DETAILS are kept
+    logged=COUNT,  # trades closed in this chunk
     held=COUNT,  # the side at the latest close, before any exit for the end of the run
     **POSITION,
     **EQUITY_SUMS,
     **TRADE_SUMS,
+    **DETAILS,
     **dict.fromkeys(("too_small", "no_margin", "expired", "ambiguous"), COUNT),
 )
 

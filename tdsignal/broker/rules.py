@@ -54,7 +54,7 @@ def make_rules(
     if tape.bars.spread is None and batch.column("spread", _is_file).any():
         source = tape.bars.origin or "these bars"
         raise SettingsError(f"spread is file, but there is no spread in {source}. Give it in pips.")
-    if not tape.bars.intraday and (rules["minutes"] < MINUTES_A_DAY).any():
+    if not tape.bars.intraday and batch.column("trade_hours", bool).any():
         raise SettingsError(f"trade_hours needs intraday bars, not {tape.bars.tf}. Leave it unset.")
     return rules
 
@@ -77,16 +77,19 @@ def side_cost(tape: Tape, settings: Settings) -> Prices:
 
 
 def _set_orders(rules: Rules, batch: Batch) -> None:
-    opens = np.maximum(batch.column("threshold_open"), LEAST_VOTE)
+    # Thresholds are rounded as the votes are, so that a vote of 33.3 meets one of 33.3.
+    opens = np.maximum(batch.column("threshold_open", dtype=np.float32), LEAST_VOTE)
     for side, barred_by in ((LONG, "short"), (SHORT, "long")):
         barred = batch.column("direction", barred_by.__eq__)
         rules["open_vote"][:, side] = np.where(barred, np.inf, opens)
-    rules["close_vote"] = -np.maximum(batch.column("threshold_close"), LEAST_VOTE)
+    rules["close_vote"] = -np.maximum(batch.column("threshold_close", dtype=np.float32), LEAST_VOTE)
     rules["hold_closes"] = batch.column("on_hold", "close".__eq__)
     rules["quiet_vote"] = np.where(rules["hold_closes"], 0, rules["close_vote"])
-    rules["first_minute"], rules["minutes"] = batch.column("trade_hours", _minutes).T
+    minutes = batch.column("trade_hours", _minutes)
+    rules["hours"], rules["overnight"] = minutes[:, :2], minutes[:, 2]
     rules["delay"] = batch.column("delay_bars", int)
     rules["offset"] = _distances(batch, "entry_offset")
+    rules["pends"] = rules["offset"].any(axis=1)
     rules["expiration"] = batch.column("expiration", int)
     for name in ("stop_loss", "take_profit", "trailing_stop"):
         rules[name] = _distances(batch, name)
@@ -114,6 +117,7 @@ def _set_account(rules: Rules, batch: Batch) -> None:
 def _set_costs(rules: Rules, batch: Batch, factor: Prices) -> None:
     rules["spread"] = _distances(batch, "spread") * factor
     rules["slippage"] = _distances(batch, "slippage") * factor
+    rules["slips"] = rules["slippage"].any(axis=1)
     rules["file_spread"] = batch.column("spread", _is_file) * factor[:, 0]
     rules["rollover_spread"] = batch.column("rollover_spread")
     rules["commission"] = batch.column("commission") * factor[:, 0]
@@ -140,7 +144,6 @@ def _is_file(spread: Distance | str) -> bool:
     return spread == "file"
 
 
-def _minutes(hours: Hours | None) -> tuple[int, int]:
-    if hours is None:
-        return 0, MINUTES_A_DAY
-    return hours.first, (hours.last - hours.first) % MINUTES_A_DAY or MINUTES_A_DAY
+def _minutes(hours: Hours | None) -> tuple[int, int, int]:
+    first, last = (hours.first, hours.last) if hours else (0, MINUTES_A_DAY)
+    return (first, last, 0) if first < last else (first, MINUTES_A_DAY, last)

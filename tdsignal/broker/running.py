@@ -3,107 +3,109 @@
 import numpy as np
 
 from tdsignal.broker.quotes import larger, place, smaller
-from tdsignal.broker.records import LONG, LOST, NEVER, SHORT, STRIDE, WON
+from tdsignal.broker.records import LONG, LOST, NEVER, SHORT, WON
+from tdsignal.broker.vectors import across, set_across
 from tdsignal.jit.compiler import inline, routine
 from tdsignal.jit.records import Record, Table
+from tdsignal.market.clock import Seconds
 
 LEAST_EQUITY = 1e-300  # keeps 0 / 0 out of the returns of an account that is wiped out
 MIXER = np.uint64(0x9E3779B97F4A7C15)  # 2**64 over the golden ratio
 
 
 @inline
-def open_account(account: Record, deposit: float) -> None:
+def open_account(account: Record, rule: Record) -> None:
+    deposit, account.compounds = rule.deposit, 1 - rule.fixed_size
     account.deposit = account.balance = account.balance_peak = account.balance_lowest = deposit
     account.equity = account.peak = account.lowest = deposit
-    account.shortest_hold, account.last_outcome = NEVER, -1
+    account.shortest_hold = NEVER
 
 
 @inline
-def count_trade(
-    account: Record, bar: int, time: int, profit: float, mae: float, mfe: float
-) -> None:
-    """Wins and losses come at random, so nothing here branches on them."""
-    outcome, size = np.intp(profit > 0), abs(profit)
+def count_trade(account: Record, exit_bar: int, profit: float) -> None:
+    """Wins and losses come at random, so nothing here or below branches on them."""
+    outcome = np.intp(profit > 0)
     account.trades += 1
     account.outcomes[place(account.side)][outcome] += 1
-    account.scratches += profit == 0
-    account.gross[outcome] += size
-    account.largest[outcome] = larger(account.largest[outcome], size)
-
-    goes_on = np.intp(outcome == account.last_outcome)
-    streak, money = account.streak * goes_on + 1, account.streak_money * goes_on + size
-    account.last_outcome, account.streak, account.streak_money = outcome, streak, money
-    account.streaks[outcome] += 1 - goes_on
-    account.longest_streak[outcome] = larger(account.longest_streak[outcome], streak)
-    account.largest_streak[outcome] = larger(account.largest_streak[outcome], money)
-
-    account.trade_returns += profit / account.balance
-    balance = account.balance = account.balance + profit
-    peak = account.balance_peak = larger(account.balance_peak, balance)
-    account.balance_lowest = smaller(account.balance_lowest, balance)
-    account.balance_fall = larger(account.balance_fall, peak - balance)
-    account.balance_fall_share = larger(account.balance_fall_share, (peak - balance) / peak)
-    gain = balance - account.deposit
-    account.gains += gain
-    account.gain_squares += gain * gain
-    account.gains_by_trade += gain * account.trades
-
-    seconds = time - account.entry_time
-    account.bars_held += bar - account.entry_bar
-    account.seconds_held += seconds
-    account.shortest_hold = smaller(account.shortest_hold, seconds)
-    account.longest_hold = larger(account.longest_hold, seconds)
-    account.mae += mae
-    account.mfe += mfe
-    account.largest_mae = larger(account.largest_mae, mae)
-    account.largest_mfe = larger(account.largest_mfe, mfe)
-
-    fills = np.uint64((account.entry_bar << 32) + 4 * bar + 2 + account.side)
+    account.gross[outcome] += abs(profit)
+    account.bars_held += exit_bar - account.entry_bar
+    fills = np.uint64((account.entry_bar << 32) + 4 * exit_bar + 2 + account.side)
     mixed = (account.fingerprint ^ fills) * MIXER
     account.fingerprint = mixed ^ (mixed >> np.uint64(32))
 
 
 @routine
-def count_equity(desk: Record, rules: Table, accounts: Table, count: int) -> None:
-    """Add a chunk of equity to the sums of `count` accounts, which take one vector lane each."""
-    for k in range(count):
-        account = accounts[k]
-        desk.compounds[k] = 1 - rules[k].fixed_size
-        desk.last[k], desk.peak[k], desk.lowest[k] = account.equity, account.peak, account.lowest
-        desk.scale[k] = 1 / larger(
-            account.equity if desk.compounds[k] else account.deposit, LEAST_EQUITY
-        )
-        desk.peak_scale[k] = 1 / account.peak
-        desk.fall[k], desk.fall_share[k] = account.fall, account.fall_share
-        desk.returns[k], desk.squares[k] = account.returns, account.squares
-        desk.downside[k] = account.downside
-        for i in range(desk.bars, desk.bars + -desk.bars % STRIDE):
-            desk.equity[k][i] = desk.equity[k][i - 1]  # unchanged equity adds nothing
+def count_details(account: Record, log: Table, time: Seconds, balance: float) -> None:
+    """Add the trades that were logged in this chunk, which began from `balance`."""
+    for k in range(account.logged):
+        trade, number = log[k], account.trades - account.logged + k + 1
+        outcome, size = np.intp(trade.profit > 0), abs(trade.profit)
+        account.scratches += size == 0
+        account.largest[outcome] = larger(account.largest[outcome], size)
 
-    for first in range(0, desk.bars, STRIDE):
-        for k in range(count):
-            for i in range(STRIDE):
-                equity = desk.equity[k][first + i]
-                gain = (equity - desk.last[k]) * desk.scale[k]
-                loss = smaller(gain, 0.0)
-                desk.returns[k] += gain
-                desk.squares[k] += gain * gain
-                desk.downside[k] += loss * loss
-                inverse = 1 / larger(equity, LEAST_EQUITY)
-                desk.scale[k] = inverse if desk.compounds[k] else desk.scale[k]
-                desk.last[k], desk.lowest[k] = equity, smaller(desk.lowest[k], equity)
-                desk.peak[k] = larger(desk.peak[k], equity)
-                desk.peak_scale[k] = smaller(desk.peak_scale[k], inverse)
-                fall = desk.peak[k] - equity
-                desk.fall[k] = larger(desk.fall[k], fall)
-                desk.fall_share[k] = larger(desk.fall_share[k], fall * desk.peak_scale[k])
+        # Each outcome ends the other's streak.
+        streak, money = account.streak[outcome] + 1, account.streak_money[outcome] + size
+        account.streak[outcome], account.streak_money[outcome] = streak, money
+        account.streak[1 - outcome], account.streak_money[1 - outcome] = 0, 0.0
+        account.streaks[outcome] += streak == 1
+        account.longest_streak[outcome] = larger(account.longest_streak[outcome], streak)
+        account.largest_streak[outcome] = larger(account.largest_streak[outcome], money)
 
-    for k in range(count):
-        account = accounts[k]
-        account.equity, account.peak, account.lowest = desk.last[k], desk.peak[k], desk.lowest[k]
-        account.fall, account.fall_share = desk.fall[k], desk.fall_share[k]
-        account.returns, account.squares = desk.returns[k], desk.squares[k]
-        account.downside = desk.downside[k]
+        account.trade_returns += trade.profit / balance
+        balance += trade.profit
+        peak = account.balance_peak = larger(account.balance_peak, balance)
+        account.balance_lowest = smaller(account.balance_lowest, balance)
+        account.balance_fall = larger(account.balance_fall, peak - balance)
+        account.balance_fall_share = larger(account.balance_fall_share, (peak - balance) / peak)
+        gain = balance - account.deposit
+        account.gains += gain
+        account.gain_squares += gain * gain
+        account.gains_by_trade += gain * number
+
+        seconds = time[np.uintp(trade.exit_bar)] - time[np.uintp(trade.entry_bar)]
+        account.seconds_held += seconds
+        account.shortest_hold = smaller(account.shortest_hold, seconds)
+        account.longest_hold = larger(account.longest_hold, seconds)
+        account.mae += trade.mae
+        account.mfe += trade.mfe
+        account.largest_mae = larger(account.largest_mae, trade.mae)
+        account.largest_mfe = larger(account.largest_mfe, trade.mfe)
+        account.commission += trade.commission
+        account.swap += trade.swap
+        account.spread_cost += trade.spread_cost
+        account.slippage_cost += trade.slippage_cost
+        account.exits[trade.exit_reason] += 1
+
+
+@routine
+def count_equity(desk: Record, accounts: Table) -> None:
+    """Add the chunk's equity to the sums of WIDTH accounts at once."""
+    last, lowest, peak = across(accounts, "equity"), across(accounts, "lowest"), across(accounts, "peak")
+    fall, fall_share = across(accounts, "fall"), across(accounts, "fall_share")
+    returns, squares = across(accounts, "returns"), across(accounts, "squares")
+    downside, compounds = across(accounts, "downside"), across(accounts, "compounds")
+    fixed_scale = (1.0 - compounds) / across(accounts, "deposit")
+    # One division a bar serves both the next return and the drawdown.
+    inverse, peak_inverse = 1.0 / max(last, LEAST_EQUITY), 1.0 / peak
+    for i in range(desk.bars):
+        equity = across(desk.equity, i)
+        gain = (equity - last) * (inverse * compounds + fixed_scale)
+        returns += gain
+        squares += gain * gain
+        downside += gain * min(gain, 0.0)
+        last, inverse = equity, 1.0 / max(equity, LEAST_EQUITY)
+        lowest, peak = min(lowest, equity), max(peak, equity)
+        peak_inverse = min(peak_inverse, inverse)
+        fall = max(fall, peak - equity)
+        fall_share = max(fall_share, (peak - equity) * peak_inverse)
+    set_across(accounts, "equity", last)
+    set_across(accounts, "lowest", lowest)
+    set_across(accounts, "peak", peak)
+    set_across(accounts, "fall", fall)
+    set_across(accounts, "fall_share", fall_share)
+    set_across(accounts, "returns", returns)
+    set_across(accounts, "squares", squares)
+    set_across(accounts, "downside", downside)
 
 
 @inline

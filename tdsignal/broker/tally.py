@@ -6,14 +6,14 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from tdsignal.broker.records import ACCOUNT, BLOCK, DESK, KEEP, TRADE
+from tdsignal.broker.records import ACCOUNT, BLOCK, CHUNK, DESK, KEEP, TRADE, WIDTH
 from tdsignal.broker.rules import Rules
 from tdsignal.broker.tape import Tape, frozen
 from tdsignal.market.bars import Prices
 
 Records = NDArray[np.void]
 Votes = NDArray[np.float32]
-NO_LOG, NO_EQUITY = np.empty(0, TRADE), np.empty(0)
+NO_EQUITY = np.empty(0)
 
 
 class Tally(NamedTuple):
@@ -29,16 +29,26 @@ def trade(
     start: int,
     stop: int,
     edges: Sequence[int] | NDArray[np.intp] = (),
+    *,
+    detailed: bool = True,
 ) -> Tally:
     """Trade rows start to stop of the tape, with rules[i] acting on votes[source[i]].
 
     Votes before `start` are ignored, and the last position closes at the close of stop - 1.
     Blocks are cut at the rows in `edges`. Neighbouring rules that agree on spread and swap share
-    the work of pricing the bars.
+    the work of pricing the bars. Without `detailed` it is faster, and keeps only the sums of the
+    statistics for which `needs_detail` is false.
     """
-    accounts = np.zeros(len(rules), ACCOUNT)
+    accounts = new_accounts(len(rules), detailed)
     bounds = [start, *edges, stop]
     return Tally(accounts, advance(tape, rules, votes, source, bounds, accounts, start))
+
+
+def new_accounts(count: int, detailed: bool = True) -> Records:
+    """With spare room behind them, since the kernel sums a whole vector of accounts at a time."""
+    accounts = np.zeros(count + WIDTH, ACCOUNT)[:count]
+    accounts["detailed"] = detailed
+    return accounts
 
 
 def advance(
@@ -51,7 +61,7 @@ def advance(
     first_vote: int,
     side: int = KEEP,
     ends: bool = True,
-    log: Records = NO_LOG,
+    log: Records | None = None,
     equity: Prices = NO_EQUITY,
 ) -> Records:
     """Run the kernel, which checks no index, and return the blocks."""
@@ -65,6 +75,8 @@ def advance(
     if len(source) != len(rules) or source.view(np.uintp).max(initial=0) >= len(votes):
         raise ValueError("source must name a row of votes for each rule")
     blocks = np.zeros((len(rules), len(bounds) - 1), BLOCK)
+    if log is None:
+        log = np.empty(CHUNK + 2, TRADE)  # for one chunk: an entry a bar, and the trade held before
     run(
         tape.columns, frozen(rules), votes, source, np.array(bounds, np.intp),
         int(first_vote), int(side), ends,

@@ -29,7 +29,7 @@ SPREAD_ABOVE_BID = {"bid": 0.0, "mid": 0.5, "ask": 1.0}
 
 
 class Columns(NamedTuple):
-    """A tape as the kernels take it."""
+    """A tape as the kernels take it. `spread` and `rate` are empty where there are none."""
 
     time: Seconds
     open: Prices
@@ -39,9 +39,10 @@ class Columns(NamedTuple):
     spread: Prices
     atr: Prices
     rate: Prices
+    financed: Prices
     nights: NDArray[np.int32]
     nights_inside: NDArray[np.int8]
-    financed: Prices
+    minute: NDArray[np.int16]
     wide: NDArray[np.bool_]
     above_bid: float
     inverted: bool
@@ -55,6 +56,7 @@ class Tape:
     inverted: bool  # the account is in the pair's base currency, so its own price converts profit
     rate: Prices | None  # account money for one of the quote currency, at each close
     atr: Prices  # at each close
+    minute: NDArray[np.int16]  # of the day in UTC, at each open
     nights: NDArray[np.int32]  # of swap, from the first open to each open
     nights_inside: NDArray[np.int8]  # between each open and its close
     financed: Prices  # `nights`, each weighted by the close before it
@@ -72,15 +74,15 @@ class Tape:
 
     @cached_property
     def columns(self) -> Columns:
-        bars, absent = self.bars, np.empty(0)
-        optional = (absent if column is None else column for column in (bars.spread, self.rate))
-        spread, rate = optional
-        prices = (bars.open, bars.high, bars.low, bars.close, spread, self.atr, rate)
+        bars = self.bars
+        spread = [] if bars.spread is None else bars.spread
+        rate = [] if self.rate is None else self.rate
+        prices = (bars.open, bars.high, bars.low, bars.close, spread, self.atr, rate, self.financed)
         return Columns._make(
             (
                 frozen(bars.time.view(np.int64)),
                 *(frozen(column, np.float64) for column in prices),
-                *map(frozen, (self.nights, self.nights_inside, self.financed, self.wide)),
+                *map(frozen, (self.nights, self.nights_inside, self.minute, self.wide)),
                 SPREAD_ABOVE_BID[self.price_side],
                 self.inverted,
             )
@@ -118,9 +120,17 @@ def lay_tape(bars: Bars, settings: Settings, conversion: Bars | None = None) -> 
         inverted,
         rate,
         _average_true_range(bars),
+        (_into_day(bars.time.view(np.int64)) // 60).astype(np.int16),
         *_swap_nights(bars, since_rollover),
         _wide_moments(bars, since_rollover),
     )
+
+
+def _into_day(seconds: NDArray[Any]) -> NDArray[np.int32]:
+    """Seconds since midnight. NumPy's % takes several times as long as its //."""
+    midnight = seconds // DAY
+    midnight *= DAY
+    return np.subtract(seconds, midnight, out=midnight).astype(np.int32, copy=False)
 
 
 def _average_true_range(bars: Bars) -> Prices:
@@ -157,12 +167,12 @@ def _swap_nights(
 def _wide_moments(bars: Bars, since_rollover: Seconds) -> NDArray[np.bool_]:
     wide = np.zeros((NEXT_OPEN + 1, len(bars)), np.bool_)
     if bars.intraday:
-        opens = (since_rollover % DAY).astype(np.int32)
+        opens = _into_day(since_rollover)
         last = opens + (bars.bar_seconds - 1)
         wide[OPEN] = opens < WIDE_FOR
         wide[INSIDE] = wide[OPEN] | (last >= DAY)
-        wide[CLOSE] = last % DAY < WIDE_FOR
-        wide[NEXT_OPEN] = (last + 1) % DAY < WIDE_FOR
+        wide[CLOSE] = _into_day(last) < WIDE_FOR
+        wide[NEXT_OPEN] = _into_day(last + 1) < WIDE_FOR
     return wide
 
 

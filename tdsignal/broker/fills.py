@@ -9,13 +9,13 @@ from tdsignal.broker.quotes import distance, larger, place, rate_at, smaller
 from tdsignal.broker.records import BY_LOTS, BY_RISK, CLOSE, NOISE, OPEN, TAKE_PROFIT
 from tdsignal.broker.running import count_trade
 from tdsignal.broker.vectors import rarely
-from tdsignal.jit.compiler import inline, routine
+from tdsignal.jit.compiler import inline
 from tdsignal.jit.records import Record, Table
 
 STEP_NOISE = 1e-6  # of a lot step: 0.3 / 0.1 falls just short of 3 in binary
 
 
-@routine
+@inline
 def enter(
     desk: Record, rule: Record, account: Record,
     i: int, moment: int, side: int, price: float,
@@ -63,7 +63,7 @@ def enter(
     assess_risk(desk, account)
 
 
-@routine
+@inline
 def leave(
     desk: Record, rule: Record, account: Record, log: Table,
     i: int, moment: int, price: float, reason: int,

@@ -1,6 +1,6 @@
 """The broker: votes in; fills, costs and statistics out. Importing it does not load numba."""
 
-from tdsignal.broker.figures import STATISTICS, Statistic, statistics
+from tdsignal.broker.figures import STATISTICS, Statistic, needs_detail, statistics
 from tdsignal.broker.ledger import (
     Ledger,
     Leg,
@@ -28,6 +28,7 @@ __all__ = [
     "lay_tape",
     "make_rules",
     "monthly_returns",
+    "needs_detail",
     "profit_by_hour",
     "record",
     "side_cost",

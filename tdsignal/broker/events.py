@@ -2,8 +2,6 @@
 
 from typing import Any
 
-import numpy as np
-
 from tdsignal.broker.fills import enter, leave, marked, stop_out_level
 from tdsignal.broker.quotes import distance, larger, place, smaller
 from tdsignal.broker.records import (
@@ -20,6 +18,7 @@ from tdsignal.broker.records import (
     STOP_OUT,
     TAKE_PROFIT,
     TRAILING_STOP,
+    ZERO,
 )
 from tdsignal.jit.compiler import inline, routine
 from tdsignal.jit.records import Record, Table
@@ -47,7 +46,7 @@ def play_open(desk: Record, rule: Record, account: Record, log: Table, i: int, v
         leave(desk, rule, account, log, i, OPEN, price, reason)
     elif account.order_side:
         lapsed = bar >= account.due or not in_hours(rule, desk.minute[i])
-        if not lapsed and not account.order_side * vote <= rule.close_vote:
+        if not (lapsed or account.order_side * vote <= rule.close_vote):
             return
         account.expired += lapsed
         account.order_side = 0
@@ -94,26 +93,31 @@ def play_rest(desk: Record, rule: Record, account: Record, log: Table, i: int) -
     return marked(cash, account.units, basis, desk.mark[at][i], desk.mark_rate[at][i])
 
 
+@inline
+def play_end(desk: Record, rule: Record, account: Record, log: Table, i: int) -> float:
+    """The last position closes at the last close. Returns the equity then."""
+    if account.side:
+        leave(desk, rule, account, log, i, CLOSE, desk.close[place(account.side)][i], END)
+    return account.balance
+
+
 @routine
-def take_over(
-    desk: Record, rule: Record, account: Record, log: Table, side: int, vote: float
-) -> None:
-    """Move to `side` at the chunk's first open, unless the vote calls for something else."""
-    i = np.intp(0)
+def take_over(desk: Record, rule: Record, account: Record, log: Table, vote: float) -> None:
+    """Move to a given side at the chunk's first open, unless the vote calls for something else."""
+    i, side, account.order_side = ZERO, desk.side_to_take, 0
     if side and closes(rule, side, vote):
         side = 0
     wanted = side if side else opens(rule, vote) * in_hours(rule, desk.minute[i])
     if account.side and account.side != wanted:
         leave(desk, rule, account, log, i, OPEN, desk.open[place(account.side)][i], SIGNAL)
     if side and not (account.side | account.wiped_out):
-        account.order_side = 0
         enter(desk, rule, account, i, OPEN, side, entry_quote(desk, side, i))
 
 
 @inline
 def opens(rule: Record, vote: float) -> int:
     """The side that the vote would open, or 0."""
-    return np.intp(vote >= rule.open_vote[LONG]) - np.intp(-vote >= rule.open_vote[SHORT])  # type: ignore[return-value]
+    return int(vote >= rule.open_vote[LONG]) - int(vote <= -rule.open_vote[SHORT])
 
 
 @inline
@@ -142,13 +146,12 @@ def _reaches(higher: float, lower: float) -> bool:
 def _highest_stop(desk: Record, account: Record, moment: int, i: int) -> tuple[float, int]:
     """The level that a falling price meets first, and its reason."""
     trailed = account.best_close - account.trail
-    level, reason = larger(account.stop, trailed), TRAILING_STOP if trailed > account.stop else STOP_LOSS
+    level = larger(account.stop, trailed)
     if account.at_risk:
-        carry = desk.carry[place(account.side)][moment][i]
-        out = stop_out_level(account, carry, desk.rate[moment][i], desk.inverted)
+        out = stop_out_level(desk, account, moment, i)
         if out > level:
             return out, STOP_OUT
-    return level, reason
+    return level, TRAILING_STOP if trailed > account.stop else STOP_LOSS
 
 
 @routine

@@ -6,8 +6,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from tdsignal.broker.records import EXIT_REASONS, LONG, LOST, SHORT, WON
-from tdsignal.broker.sums import Column, Sums, ratio
-from tdsignal.broker.tally import Records
+from tdsignal.broker.sums import Column, DetailMissing, Sums, ratio
+from tdsignal.broker.tally import Records, new_accounts
 from tdsignal.broker.tape import Tape
 from tdsignal.market.clock import HOUR
 
@@ -36,6 +36,15 @@ def statistics(
                 column[np.isinf(column)] = np.nan
             columns[name] = column
     return columns
+
+
+def needs_detail(tape: Tape, names: Iterable[str]) -> bool:
+    """Whether any of these statistics needs `trade(..., detailed=True)`."""
+    try:
+        statistics(tape, new_accounts(1, detailed=False), 0, 1, names)
+    except DetailMissing:
+        return True
+    return False
 
 
 def _add(

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from tdsignal.broker.quotes import distance, larger, place, rate_at, smaller
-from tdsignal.broker.records import BY_LOTS, BY_RISK, CLOSE, NOISE, OPEN, TAKE_PROFIT
+from tdsignal.broker.records import BY_LOTS, BY_RISK, CLOSE, INSIDE, NOISE, OPEN, TAKE_PROFIT
 from tdsignal.broker.running import count_trade
 from tdsignal.broker.vectors import rarely
 from tdsignal.jit.compiler import inline
@@ -17,9 +17,8 @@ STEP_NOISE = 1e-6  # of a lot step: 0.3 / 0.1 falls just short of 3 in binary
 
 @inline
 def enter(
-    desk: Record, rule: Record, account: Record,
-    i: int, moment: int, side: int, price: float,
-) -> None:  # fmt: skip
+    desk: Record, rule: Record, account: Record, i: int, moment: int, side: int, price: float
+) -> None:
     """Open at `price`, or count why the order is refused. Only a limit order does not slip."""
     at, atr = place(side), desk.atr[i]
     fill = price
@@ -54,7 +53,8 @@ def enter(
     account.entry_spread = desk.spread_share[1 - at] * desk.spread[moment][i]
     account.entry_slippage = fill - price
     # An order that fills inside a bar that spans the rollover pays its swap, and earns none.
-    account.entry_carry = larger(desk.carry[at][OPEN][i], desk.carry[at][moment and CLOSE][i])
+    latest = CLOSE if moment == INSIDE else OPEN
+    account.entry_carry = larger(desk.carry[at][OPEN][i], desk.carry[at][latest][i])
     account.cushion = funds - account.entry_commission - rule.stop_out * margin
     account.stop, account.trail, account.best_close = fill - stop, trail, fill
     account.target = fill + distance(rule.take_profit, fill, atr)
@@ -106,14 +106,26 @@ def marked(cash: float, units: float, basis: float, mark: Any, rate: Any) -> Any
 
 
 @inline
-def stop_out_level(account: Record, carry: float, rate: float, inverted: int) -> float:
+def stop_out_level(desk: Record, account: Record, moment: int, i: int) -> float:
     """The price at which equity has fallen to the stop-out's share of the margin."""
-    even, cushion = account.entry + account.entry_carry - carry, account.cushion / account.units
-    if not inverted:
-        return even - cushion / rate
+    even = account.entry + account.entry_carry - desk.carry[place(account.side)][moment][i]
+    cushion = account.cushion / account.units
+    if not desk.inverted:
+        return even - cushion / desk.rate[moment][i]
     # The loss is converted at the level itself, so a short cannot lose more than its units.
     divisor = 1 + account.side * cushion
     return even / divisor if divisor > 0 else -math.inf
+
+
+@inline
+def stop_out_bound(desk: Record, account: Record) -> float:
+    """No bar of the chunk that stays above this price can stop the position out."""
+    if not account.at_risk:
+        return -math.inf
+    at = place(account.side)
+    even = account.entry + account.entry_carry - desk.least_carry[at]
+    fall = account.cushion / (account.units * desk.top_rate[at])
+    return even - fall if fall > 0 else math.inf
 
 
 @inline
@@ -121,6 +133,7 @@ def assess_risk(desk: Record, account: Record) -> None:
     """Most positions would outlast the chunk's worst prices, and need no watch on their margin."""
     at = place(account.side)
     fall = account.entry + account.entry_carry - desk.least_carry[at] - desk.least_price[at]
+    loss = larger(fall, 0.0) * desk.top_rate[at] * account.units
     account.at_risk = False
-    if rarely(2 * larger(fall, 0.0) * desk.top_rate[at] * account.units >= account.cushion):
+    if rarely(1.01 * loss >= account.cushion):  # with room for rounding
         account.at_risk = True

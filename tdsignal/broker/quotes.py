@@ -6,20 +6,20 @@ from typing import Any
 import numpy as np
 
 from tdsignal.broker.records import CLOSE, FIXED, INSIDE, LONG, OF_ATR, OF_PRICE, OPEN, SHORT, WIDTH
-from tdsignal.broker.vectors import highest, load, lowest, repeat, store
 from tdsignal.broker.tape import Columns
+from tdsignal.broker.vectors import highest, load, lowest, repeat, store
 from tdsignal.jit.compiler import inline, routine
 from tdsignal.jit.records import Record, Table
 
 
 # max and min spend several instructions on NaN, which no price is.
 @inline
-def larger(a: float, b: float) -> float:
+def larger(a: Any, b: Any) -> Any:
     return a if a > b else b
 
 
 @inline
-def smaller(a: float, b: float) -> float:
+def smaller(a: Any, b: Any) -> Any:
     return a if a < b else b
 
 
@@ -54,10 +54,10 @@ def quoted_alike(rule: Record, other: Record) -> bool:
 
 @routine
 def fetch(desk: Record, tape: Columns) -> None:
-    """Copy the chunk's bars, and repeat the last of them to fill the last vector."""
+    """Copy the chunk's bars, and repeat the last of them for the vectors that reach past it."""
     desk.inverted = tape.inverted
     desk.spread_share[LONG], desk.spread_share[SHORT] = tape.above_bid, 1 - tape.above_bid
-    for i in range(desk.bars + WIDTH):
+    for i in range(desk.bars + 2 * WIDTH):
         row = desk.first + smaller(i, desk.bars - 1)
         bar, before = np.uintp(row), np.uintp(row - (row > 0))
         desk.bar_open[i], desk.bar_high[i] = tape.open[bar], tape.high[bar]
@@ -74,7 +74,7 @@ def fetch(desk: Record, tape: Columns) -> None:
 
 @routine
 def quote(desk: Record, rule: Record) -> None:
-    for i in range(0, desk.bars, WIDTH):
+    for i in range(0, desk.bars + WIDTH, WIDTH):
         spread = distance(rule.spread, load(desk.bar_open, i), load(desk.atr, i))
         spread += rule.file_spread * load(desk.file_spread, i)
         for moment in range(3):
@@ -90,7 +90,7 @@ def _quote_side(desk: Record, rule: Record, at: int) -> None:
     fixed, of_price = rule.swap[at][FIXED], rule.swap[at][OF_PRICE]
     least_price = least_carry = repeat(math.inf)
     dearest = repeat(0.0)
-    for i in range(0, desk.bars, WIDTH):
+    for i in range(0, desk.bars + WIDTH, WIDTH):
         inner = share * load(desk.spread[INSIDE], i)
         high, low = side * load(desk.bar_high, i) - inner, side * load(desk.bar_low, i) - inner
         open_ = side * load(desk.bar_open, i) - share * load(desk.spread[OPEN], i)

@@ -10,7 +10,7 @@ import numpy as np
 
 CHUNK = 1000  # bars priced at a time, so that they stay in the cache for every configuration
 WIDTH = 4  # bars scanned, or accounts summed, by one vector instruction
-ROOM = CHUNK + WIDTH  # a vector may reach past the chunk's last bar
+ROOM = CHUNK + 2 * WIDTH  # vectors reach past a chunk's last bar, and are filled in whole
 
 # Prices that differ by less than this share are equal: 1.2345 - 0.005 is not 1.2295 in binary.
 NOISE = 1e-12
@@ -30,6 +30,7 @@ EXIT_REASONS = (
     "signal", "stop_loss", "take_profit", "trailing_stop", "max_bars", "stop_out", "end",
 )  # fmt: skip
 SIGNAL, STOP_LOSS, TAKE_PROFIT, TRAILING_STOP, MAX_BARS, STOP_OUT, END = _codes(len(EXIT_REASONS))
+ZERO = _codes(1)[0]
 NEVER = 2**40  # bars
 KEEP = 2  # in place of a side to take over: the account carries on as it is
 
@@ -86,6 +87,9 @@ RULE = _record(
 DESK = _record(
     first=COUNT,
     bars=COUNT,
+    ends=COUNT,  # whether its last bar is the run's last
+    first_vote=COUNT,  # earlier votes are ignored
+    side_to_take=COUNT,  # at its first open
     inverted=COUNT,
     **dict.fromkeys(("bar_open", "bar_high", "bar_low", "bar_close", "file_spread"), _floats(ROOM)),
     **dict.fromkeys(("minute", "nights", "nights_inside", "financed"), _floats(ROOM)),

@@ -80,7 +80,11 @@ def count_details(account: Record, log: Table, time: Seconds, balance: float) ->
 @routine
 def count_equity(desk: Record, accounts: Table) -> None:
     """Add the chunk's equity to the sums of WIDTH accounts at once."""
-    last, lowest, peak = across(accounts, "equity"), across(accounts, "lowest"), across(accounts, "peak")
+    last, lowest, peak = (
+        across(accounts, "equity"),
+        across(accounts, "lowest"),
+        across(accounts, "peak"),
+    )
     fall, fall_share = across(accounts, "fall"), across(accounts, "fall_share")
     returns, squares = across(accounts, "returns"), across(accounts, "squares")
     downside, compounds = across(accounts, "downside"), across(accounts, "compounds")
@@ -108,15 +112,20 @@ def count_equity(desk: Record, accounts: Table) -> None:
     set_across(accounts, "downside", downside)
 
 
-@inline
-def count_block(block: Record, account: Record, sign: int) -> None:
-    """A block's sums are the account's at its end (`sign` +1) less those at its start (-1)."""
-    block.returns += sign * account.returns
-    block.squares += sign * account.squares
-    block.downside += sign * account.downside
-    block.change += sign * account.equity
-    block.trades += sign * account.trades
-    block.wins += sign * (account.outcomes[LONG][WON] + account.outcomes[SHORT][WON])
-    block.gross_profit += sign * account.gross[WON]
-    block.gross_loss -= sign * account.gross[LOST]
-    block.side = account.held
+@routine
+def count_blocks(
+    blocks: Table, stride: int, accounts: Table, count: int, bar: int, sign: int
+) -> None:
+    """A block's sums are its account's at its end (`sign` +1) less those at its start (-1)."""
+    for k in range(count):
+        block, account = blocks[k * stride], accounts[k]
+        block.bars += sign * bar
+        block.returns += sign * account.returns
+        block.squares += sign * account.squares
+        block.downside += sign * account.downside
+        block.change += sign * account.equity
+        block.trades += sign * account.trades
+        block.wins += sign * (account.outcomes[LONG][WON] + account.outcomes[SHORT][WON])
+        block.gross_profit += sign * account.gross[WON]
+        block.gross_loss -= sign * account.gross[LOST]
+        block.side = account.held

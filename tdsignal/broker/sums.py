@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from tdsignal.broker.records import LOST, WON
+from tdsignal.broker.records import DETAILS, LOST, WON
 from tdsignal.broker.tally import Records
 from tdsignal.broker.tape import Tape
 from tdsignal.market.bars import Prices
@@ -15,6 +15,10 @@ from tdsignal.market.clock import DAY
 
 YEAR = 365.25 * DAY
 Column = NDArray[Any]
+
+
+class DetailMissing(LookupError):
+    """A statistic needs sums that its accounts did not keep."""
 
 
 def ratio(top: Any, bottom: Any) -> Column:
@@ -37,6 +41,8 @@ class Sums:
     stop: int
 
     def __getitem__(self, field: str) -> Column:
+        if field in DETAILS and not self.accounts["detailed"].all():
+            raise DetailMissing(f"{field} is kept only by trade(detailed=True)")
         return self.accounts[field]
 
     @property

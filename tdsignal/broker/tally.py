@@ -45,10 +45,15 @@ def trade(
 
 
 def new_accounts(count: int, detailed: bool = True) -> Records:
-    """With spare room behind them, since the kernel sums a whole vector of accounts at a time."""
-    accounts = np.zeros(count + WIDTH, ACCOUNT)[:count]
+    """With spare ones behind them, since the kernel sums a whole vector of accounts at a time."""
+    accounts = np.ndarray(count, ACCOUNT, np.zeros((count + WIDTH) * ACCOUNT.itemsize, np.uint8))
     accounts["detailed"] = detailed
     return accounts
+
+
+def scratch(count: int, dtype: np.dtype[Any]) -> Records:
+    """As np.empty, which takes microseconds to look through so many fields."""
+    return np.ndarray(count, dtype, np.empty(count * dtype.itemsize, np.uint8))
 
 
 def advance(
@@ -76,10 +81,10 @@ def advance(
         raise ValueError("source must name a row of votes for each rule")
     blocks = np.zeros((len(rules), len(bounds) - 1), BLOCK)
     if log is None:
-        log = np.empty(CHUNK + 2, TRADE)  # for one chunk: an entry a bar, and the trade held before
+        log = scratch(CHUNK + 2, TRADE)  # for one chunk: an entry a bar, and the trade held before
     run(
         tape.columns, frozen(rules), votes, source, np.array(bounds, np.intp),
         int(first_vote), int(side), ends,
-        np.empty(1, DESK), accounts, blocks, log, equity,
+        scratch(1, DESK), accounts, blocks, log, equity,
     )  # fmt: skip
     return blocks

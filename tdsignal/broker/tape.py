@@ -75,8 +75,7 @@ class Tape:
     @cached_property
     def columns(self) -> Columns:
         bars = self.bars
-        spread = [] if bars.spread is None else bars.spread
-        rate = [] if self.rate is None else self.rate
+        spread, rate = (np.empty(0) if c is None else c for c in (bars.spread, self.rate))
         prices = (bars.open, bars.high, bars.low, bars.close, spread, self.atr, rate, self.financed)
         return Columns._make(
             (
@@ -112,7 +111,8 @@ def lay_tape(bars: Bars, settings: Settings, conversion: Bars | None = None) -> 
         if money(identify(conversion.symbol).quote) != money(currency):
             rate = 1 / rate
     inverted = money(currency) == money(symbol.base) != money(symbol.quote)
-    since_rollover = new_york_seconds(bars.time) - ROLLOVER
+    # Each open's latest rollover, as a day, and the seconds since it.
+    days, seconds = _days_and_seconds(new_york_seconds(bars.time) - ROLLOVER)
     return Tape(
         bars,
         currency,
@@ -120,17 +120,18 @@ def lay_tape(bars: Bars, settings: Settings, conversion: Bars | None = None) -> 
         inverted,
         rate,
         _average_true_range(bars),
-        (_into_day(bars.time.view(np.int64)) // 60).astype(np.int16),
-        *_swap_nights(bars, since_rollover),
-        _wide_moments(bars, since_rollover),
+        (_days_and_seconds(bars.time.view(np.int64))[1] // 60).astype(np.int16),
+        *_swap_nights(bars, days, seconds),
+        _wide_moments(bars, seconds),
     )
 
 
-def _into_day(seconds: NDArray[Any]) -> NDArray[np.int32]:
-    """Seconds since midnight. NumPy's % takes several times as long as its //."""
-    midnight = seconds // DAY
-    midnight *= DAY
-    return np.subtract(seconds, midnight, out=midnight).astype(np.int32, copy=False)
+def _days_and_seconds(moments: Seconds) -> tuple[Seconds, NDArray[np.int32]]:
+    """As divmod by a day, which takes NumPy several times as long."""
+    days = moments // DAY
+    seconds = days * -DAY
+    seconds += moments
+    return days, seconds.astype(np.int32)
 
 
 def _average_true_range(bars: Bars) -> Prices:
@@ -147,32 +148,30 @@ def _average_true_range(bars: Bars) -> Prices:
 
 
 def _swap_nights(
-    bars: Bars, since_rollover: Seconds
+    bars: Bars, days: Seconds, seconds: NDArray[np.int32]
 ) -> tuple[NDArray[np.int32], NDArray[np.int8], Prices]:
     """Counted by the calendar, so that rollovers in a gap between bars are charged too."""
     # A trading day ends at its rollover, which therefore follows a daily bar's close.
-    to_close = bars.bar_seconds - (1 if bars.intraday else DAY)
-    opens, closes = since_rollover // DAY, (since_rollover + to_close) // DAY
-    first = opens[0]
-    calendar = NIGHTS[np.arange(first, closes[-1] + 1) % 7].cumsum(dtype=np.int32)
-    calendar -= calendar[0]
-    opens -= first
-    closes -= first
-    nights = calendar[opens]
+    days_inside = (seconds + (bars.bar_seconds - (1 if bars.intraday else DAY))) // DAY
+    calendar = NIGHTS[np.arange(days[0], days[-1] + 8) % 7].cumsum(dtype=np.int32)
+    days = days - days[0]
+    nights = (calendar - calendar[0]).take(days)
+    spanning = np.flatnonzero(days_inside)
+    nights_inside, first = np.zeros(len(bars), np.int8), days[spanning]
+    nights_inside[spanning] = calendar[first + days_inside[spanning]] - calendar[first]
     financed = np.zeros(len(bars))
-    np.cumsum(np.diff(nights) * bars.close[:-1], out=financed[1:])
-    return nights, (calendar[closes] - nights).astype(np.int8), financed
+    np.multiply(np.diff(nights), bars.close[:-1], out=financed[1:])
+    return nights, nights_inside, financed.cumsum(out=financed)
 
 
-def _wide_moments(bars: Bars, since_rollover: Seconds) -> NDArray[np.bool_]:
+def _wide_moments(bars: Bars, seconds: NDArray[np.int32]) -> NDArray[np.bool_]:
     wide = np.zeros((NEXT_OPEN + 1, len(bars)), np.bool_)
     if bars.intraday:
-        opens = _into_day(since_rollover)
-        last = opens + (bars.bar_seconds - 1)
-        wide[OPEN] = opens < WIDE_FOR
-        wide[INSIDE] = wide[OPEN] | (last >= DAY)
-        wide[CLOSE] = _into_day(last) < WIDE_FOR
-        wide[NEXT_OPEN] = _into_day(last + 1) < WIDE_FOR
+        closes = seconds + (bars.bar_seconds - DAY)  # in seconds after the next rollover
+        wide[OPEN] = seconds < WIDE_FOR
+        wide[INSIDE] = wide[OPEN] | (closes > 0)
+        wide[CLOSE] = (closes <= WIDE_FOR - DAY) | (closes > 0) & (closes <= WIDE_FOR)
+        wide[NEXT_OPEN] = (closes < WIDE_FOR - DAY) | (closes >= 0) & (closes < WIDE_FOR)
     return wide
 
 

@@ -171,7 +171,9 @@ def rarely(typing: Any, condition: Any) -> Any:
 
 def _call(builder: Any, name: str, gives: Any, *values: Any) -> Any:
     kind = ir.FunctionType(gives, [value.type for value in values])
-    return builder.call(cgutils.get_or_insert_function(builder.module, kind, f"llvm.{name}"), values)
+    return builder.call(
+        cgutils.get_or_insert_function(builder.module, kind, f"llvm.{name}"), values
+    )
 
 
 @intrinsic

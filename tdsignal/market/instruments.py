@@ -138,7 +138,7 @@ def _pip(symbol: Symbol, price: float) -> float:
     # Between 0.2 and 2 basis points, as a pip is on the major pairs.
     basis_point = _power_of_ten(price / 5_000)
     if symbol.kind == "fx":
-        return max(basis_point, 0.0001) if price < 50 else max(basis_point, 0.01)
+        return 0.0001 if price < 50 else max(basis_point, 0.01)
     if symbol.kind == "index":
         return 1.0 if price >= 500 else basis_point
     return min(basis_point, 1.0)

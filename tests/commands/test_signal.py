@@ -19,6 +19,7 @@ def test_the_call_is_the_last_row_of_the_backtest_whatever_end_says(run, bars_fi
     run("backtest", "--data", bars_file, *flags, "--end", "2001-03", "--out", "early")
     (call,) = json.loads(run("signal", "--config", "early/config.yaml", "--json").stdout)["signals"]
     last = pd.read_csv("whole/signals.csv").iloc[-1]
+    assert call["time"] == last.pop("time")
     assert {name: call[name] for name in last.index} == pytest.approx(last.to_dict(), rel=1e-12)
     trade = pd.read_csv("whole/trades.csv").iloc[-1]
     assert call["position"] == (trade.exit_reason == "end") * (1 if trade.side == "long" else -1)

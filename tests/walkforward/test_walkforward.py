@@ -179,6 +179,16 @@ def test_a_fold_without_a_winner_stays_flat():
     assert "4 stayed flat" in repr(result)
 
 
+def test_an_old_winners_pending_order_is_cancelled():
+    bars = bars_from_moves(np.r_[np.tile([3, -3], 10), np.zeros(22), -5, np.zeros(17)])
+    calls = np.r_[np.tile([1, -1], 8), np.zeros(22), 1, np.zeros(21)]
+    signals = pd.Series(calls, index=pd.to_datetime(bars.time, utc=True))
+    orders = {"sweep": {"entry_offset": [20]}, "direction": "long"}
+    result = walk(bars, signals=signals, train=20, test=20, min_trades=3, expiration=9, **orders)
+    assert list(result.folds.status) == ["chosen", "idle"]
+    assert result.summary["trades"] == 0
+
+
 def test_with_no_winner_at_all_the_answer_is_plain():
     result = walk(min_trades=10_000)
     assert result.verdict == "inconclusive"

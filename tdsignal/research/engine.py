@@ -56,7 +56,9 @@ def vote(market: Market, learners: Batch, journal: Records | None = None) -> Ite
             yield Votes(np.array([row]), market.signals[None], np.array([market.stop]), None)
 
 
-def evaluate(market: Market, batch: Batch, spans: Sequence[Span]) -> list[Outcome]:
+def evaluate(
+    market: Market, batch: Batch, spans: Sequence[Span], detailed: bool = False
+) -> list[Outcome]:
     """Trade every row over each span. `batch.base` has the instrument's defaults filled in."""
     firsts, learner_of = batch.classes(VOTE_SETTINGS if market.signals is None else ())
     rules = {s.fixed_size: make_rules(market.tape, batch, fixed_size=s.fixed_size) for s in spans}
@@ -70,8 +72,9 @@ def evaluate(market: Market, batch: Batch, spans: Sequence[Span]) -> list[Outcom
         rows = np.flatnonzero(place[learner_of] >= 0)
         source = place[learner_of[rows]]
         for number, (start, stop, edges, fixed_size) in enumerate(spans):
+            own = rules[fixed_size][rows]
             tally = trade(
-                market.tape, rules[fixed_size][rows], some.votes, source, start, stop, edges
+                market.tape, own, some.votes, source, start, stop, edges, detailed=detailed
             )
             if number == len(outcomes):
                 accounts, blocks = (np.empty((batch.size, *a.shape[1:]), a.dtype) for a in tally)

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from tdsignal.broker import statistics
+from tdsignal.broker import needs_detail, statistics
 from tdsignal.learner.pipeline import Records
 from tdsignal.research.engine import Outcome, Span, evaluate
 from tdsignal.research.luck import BLOCKS, shuffled
@@ -33,7 +33,7 @@ class Figures:
         spans = [Span(start, cut, edges if self.in_full else ())]
         if self.in_full and cut < market.stop:
             spans.append(Span(cut, market.stop))
-        outcomes = evaluate(market, batch, spans)
+        outcomes = evaluate(market, batch, spans, needs_detail(market.tape, self.names))
 
         columns: dict[str, NDArray[Any]] = {}
         for prefix, span, outcome in zip(("", "holdout_"), spans, outcomes, strict=False):

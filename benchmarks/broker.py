@@ -1,12 +1,12 @@
 """The broker and its running statistics, in ns for each bar and configuration on one core."""
 
-import time
 from functools import partial
 
 import numpy as np
 
 from benchmarks.series import random_bars
-from tdsignal.broker import Leg, lay_tape, make_rules, record, statistics, trade
+from benchmarks.timing import best_seconds, heading, row
+from tdsignal.broker import lay_tape, make_rules, trade
 from tdsignal.market.instruments import with_instrument
 from tdsignal.settings import parse, resolve
 from tdsignal.settings.batch import Batch
@@ -29,15 +29,6 @@ CASES = (
 )  # fmt: skip
 
 
-def best_of(repeats, work):
-    times = []
-    for _ in range(repeats):
-        began = time.thread_time()
-        work()
-        times.append(time.thread_time() - began)
-    return min(times)
-
-
 def flipping_votes(rows, bars, every):
     """Votes that change side at random, so that the processor cannot learn when."""
     flips = np.random.default_rng(0).random((rows, bars), np.float32) < 1 / every
@@ -56,40 +47,18 @@ def time_case(name, every, raw, bar_count=YEAR_OF_HOURS, count=200):
     work = (tape, make_rules(tape, Batch(settings, size=count)), votes, np.arange(count))
     trades = trade(*work, 0, bar_count).accounts["trades"].mean()
     brief, full = (
-        best_of(15, partial(trade, *work, 0, bar_count, detailed=detailed)) / count / bar_count
+        best_seconds(partial(trade, *work, 0, bar_count, detailed=detailed), 15) / count / bar_count
         for detailed in (False, True)
     )
     pace = f"{bar_count / trades:,.1f}" if trades else "none"
-    print(f"| {name} | {count} x {bar_count:,} | {pace} | {brief * 1e9:.2f} | {full * 1e9:.2f} |")
-
-
-def time_steps(bar_count=1_000_000, count=100_000):
-    bars = random_bars(bar_count)
-    settings = settings_for(bars, **LEVELS)
-    tape, votes = lay_tape(bars, settings), flipping_votes(1, bar_count, 30)
-    rules = make_rules(tape, Batch(settings, size=count))
-    accounts = trade(tape, rules, votes, np.zeros(count, np.intp), 0, 100).accounts
-    leg = Leg(settings, votes[0], 0, bar_count)
-    steps = {
-        f"lay_tape, {bar_count:,} bars": lambda: lay_tape(bars, settings),
-        f"record, {bar_count:,} bars": lambda: record(tape, [leg]),
-        f"make_rules, {count:,} rows": lambda: make_rules(tape, Batch(settings, size=count)),
-        f"all statistics, {count:,} rows": lambda: statistics(tape, accounts, 0, 100),
-        "trade, one bar and one row": lambda: trade(tape, rules[:1], votes, [0], 0, 1),
-    }
-    print("\n| step | ms |\n|---|---|")
-    for name, step in steps.items():
-        print(f"| {name} | {best_of(5, step) * 1e3:.3f} |")
+    row(name, f"{count} x {bar_count:,}", pace, f"{brief * 1e9:.1f}", f"{full * 1e9:.1f}")
 
 
 def main():
-    print("| case | configurations x bars | bars a trade | ns, main statistics | ns, all |")
-    print("|---|---|---|---|---|")
+    heading("broker", "configurations x bars", "bars a trade", "ns, headline figures", "ns, all")
     for case in CASES:
         time_case(*case)
     time_case("stop and target, long history", 30, LEVELS, 10 * YEAR_OF_HOURS, 64)
-    time_case("stop and target, alone", 30, LEVELS, count=1)
-    time_steps()
 
 
 if __name__ == "__main__":

@@ -16,6 +16,7 @@ import numpy as np
 import tdsignal
 from benchmarks.planted import planted
 from benchmarks.series import bars_from_moves, write_csv
+from benchmarks.timing import heading, row
 from tdsignal.research.luck.verdict import FEWEST_TRADES
 
 
@@ -96,35 +97,25 @@ def edges(summaries):
     return share(summaries, lambda summary: summary["verdict"] == "edge")
 
 
-def _print_row(*cells):
-    print("|", " | ".join(cells), "|", flush=True)
-
-
-def _print_header(*cells):
-    print()
-    _print_row(*cells)
-    print("|---" * len(cells) + "|")
-
-
 def _print_p_values(test, case, summaries, key):
     p = np.array([summary[key] for summary in summaries if summary[key] is not None])
     shares = (f"{np.mean(p <= level):.0%}" for level in (0.05, 0.25, 0.5, 0.75))
-    _print_row(test, case, str(len(p)), *shares)
+    row(test, case, str(len(p)), *shares)
 
 
 def main(series=100, first_seed=5000):
     began, seeds = time.process_time(), range(int(first_seed), int(first_seed) + int(series))
     print(f"Share of {series} series called `edge` (and, if not all, with trades enough to judge)")
-    _print_header("series", "bars", "goal", *COMMANDS)
+    heading("series", "bars", "goal", *COMMANDS)
     found = {}
     for name, case in CASES.items():
         found[name], cells = summaries(case, COMMANDS, seeds), []
         for runs in found[name].values():
             judged = share(runs, lambda summary: summary["trades"] >= FEWEST_TRADES)
             cells.append(f"{edges(runs):.0%}" + f" ({judged:.0%})" * (judged < 1))
-        _print_row(name, f"{case.bars:,}", case.goal, *cells)
+        row(name, f"{case.bars:,}", case.goal, *cells)
 
-    _print_header("p-value of", "series", "count", "≤ 0.05", "≤ 0.25", "≤ 0.5", "≤ 0.75")
+    heading("p-value of", "series", "count", "≤ 0.05", "≤ 0.25", "≤ 0.5", "≤ 0.75")
     for name in (name for name, case in CASES.items() if case.costs is FREE):
         for command in ("eager backtest", "walkforward"):
             _print_p_values(f"shifts, {command}", name, found[name][command], "shift_p_value")

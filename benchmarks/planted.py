@@ -8,13 +8,13 @@ The defaults were chosen with the TUNED_ON series in view, on seeds below 1000.
 
 import math
 import sys
-import time
 from dataclasses import replace
 from functools import cache
 
 import numpy as np
 
 from benchmarks.series import bars_from_moves
+from benchmarks.timing import best_seconds, heading, row
 from tdsignal.jit.width import LANES
 from tdsignal.learner.run import Costs, learn
 from tdsignal.settings import parse, resolve
@@ -122,27 +122,20 @@ def score(name, settings, seeds):
 def nanoseconds(settings):
     """The learner's time for a bar and configuration, with full lanes."""
     batch = Batch.of(resolve(parse(settings)), seed=range(LANES))
-    market, times = bars_and_costs(planted("momentum", 0)[0]), []
-    for _ in range(7):
-        began = time.perf_counter()
-        next(learn(batch, *market))
-        times.append(time.perf_counter() - began)
-    return min(times) / (LANES * BARS) * 1e9
+    market = bars_and_costs(planted("momentum", 0)[0])
+    return best_seconds(lambda: next(learn(batch, *market)), 25) / (LANES * BARS) * 1e9
 
 
 def main(first_seed=1000):
     seeds = range(int(first_seed), int(first_seed) + 12)
-    print("| series | required |", " | ".join(VARIANTS), "|")
-    print("|---" * (len(VARIANTS) + 2) + "|")
+    heading("series", "required", *VARIANTS)
     for name in SERIES:
         style = ".1%" if name in ("noise", "wild noise") else ".2f"
         figures = [format(score(name, settings, seeds), style) for settings in VARIANTS.values()]
         required = "at most 3%" if name == "noise" else REQUIRED.get(name, "")
-        print(
-            f"| {name}{' (held out)' * (name in HELD_OUT)} | {required} |", " | ".join(figures), "|"
-        )
+        row(name + " (held out)" * (name in HELD_OUT), required, *figures)
     timings = [f"{nanoseconds(settings):.0f}" for settings in VARIANTS.values()]
-    print("| ns per bar and configuration | |", " | ".join(timings), "|")
+    row("ns per bar and configuration", "", *timings)
 
 
 if __name__ == "__main__":

@@ -6,13 +6,14 @@ Run `python -m benchmarks.reading [ROWS]`.
 import gzip
 import sys
 import tempfile
-import time
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 from pyarrow import csv
 
 from benchmarks.series import random_bars
+from benchmarks.timing import best_seconds, heading, row
 from tdsignal.market.sources import load_bars
 from tdsignal.settings import Settings
 
@@ -47,28 +48,19 @@ def write(bars, name, folder):
     return path
 
 
-def seconds(function, *arguments):
-    start = time.perf_counter()
-    function(*arguments)
-    return time.perf_counter() - start
-
-
 def main(rows=1_000_000):
     bars = random_bars(rows, tf="1m")
-    print(f"| {rows:,} rows | read_csv, s | load_bars, s | ratio | limit, s |")
-    print("|---|--:|--:|--:|--:|")
+    heading(f"{rows:,} rows", "read_csv, s", "load_bars, s", "ratio", "limit, s")
     with tempfile.TemporaryDirectory() as folder:
         for name, (_, _, separator, encoding) in LAYOUTS.items():
             settings = Settings(data=write(bars, name, Path(folder)), date_order="dmy")
             assert (load_bars(settings).close == bars.close).all()
             options = csv.ReadOptions(encoding=encoding), csv.ParseOptions(delimiter=separator)
-            pairs = [
-                (seconds(csv.read_csv, settings.data, *options), seconds(load_bars, settings))
-                for _ in range(5)
-            ]
+            reads = partial(csv.read_csv, settings.data, *options), partial(load_bars, settings)
+            pairs = [[best_seconds(read, 1) for read in reads] for _ in range(5)]
             bare, ours = np.min(pairs, axis=0)
             limit = f"{LIMITS[name][0] * bare + LIMITS[name][1]:.2f}" if name in LIMITS else ""
-            print(f"| {name} | {bare:.2f} | {ours:.2f} | {ours / bare:.1f} | {limit} |", flush=True)
+            row(name, f"{bare:.2f}", f"{ours:.2f}", f"{ours / bare:.1f}", limit)
 
 
 if __name__ == "__main__":

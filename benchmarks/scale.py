@@ -3,7 +3,7 @@
 import shutil
 
 import tdsignal
-from benchmarks.series import random_bars, write_csv
+from benchmarks.series import calm, random_bars, write_csv
 from benchmarks.sweeps import YEAR, learners, sweep
 from benchmarks.timing import TDSIGNAL, best_seconds, heading, in_scratch, row, timed
 
@@ -26,16 +26,21 @@ def cell(run):
 
 def measure_bars(count):
     data = write_csv(random_bars(count, seed=25, tf="1m", momentum=0.06), "GBPUSD.csv")
-    cells = {name: cell(timed(*TDSIGNAL, *command, data)) for name, command in COMMANDS.items()}
-    stored = timed(*TDSIGNAL, "backtest", "--symbol", "GBPUSD", "--tf", "1m")
+    spread, cells = ("--spread", calm(count)), {}
+    for name, command in COMMANDS.items():
+        cells[name] = cell(timed(*TDSIGNAL, *command, data, *spread * (command[0] != "data")))
+    stored = timed(*TDSIGNAL, "backtest", "--symbol", "GBPUSD", "--tf", "1m", *spread)
     for folder in ("run", "store"):
         shutil.rmtree(folder)
     frame, rounds = tdsignal.load_bars(data), 3 if count < 1_000_000 else 1
-    signals = (frame.close > frame.open).astype(int) * 2 - 1
+    signals = (frame.close > frame.close.shift(50)).astype(int) * 2 - 1
+    terms = {"symbol": "GBPUSD", "spread": calm(count)}
     calls = {
         "`load_bars(path)`": lambda: tdsignal.load_bars(data),
-        "`backtest(frame).trades`": lambda: tdsignal.backtest(frame).trades,
-        "`backtest(frame, signals=series)`": lambda: tdsignal.backtest(frame, signals=signals),
+        "`backtest(frame).trades`": lambda: tdsignal.backtest(frame, **terms).trades,
+        "`backtest(frame, signals=series)`": lambda: tdsignal.backtest(
+            frame, signals=signals, **terms
+        ),
     }
     warm = {name: f"{best_seconds(call, rounds):.3f} s" for name, call in calls.items()}
     return cells | {"backtest of stored bars": cell(stored)} | warm

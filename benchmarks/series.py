@@ -23,8 +23,15 @@ def bars_from_moves(moves, seed=0, unit=0.001, first_price=1.25, symbol="GBPUSD"
 def random_bars(count, seed=0, tf="1h", momentum=0.0):
     """A random walk, in which each move carries on `momentum` of the surprise before it."""
     noise = np.random.default_rng(seed).normal(size=count + 1)
-    unit = 0.001 * min(1.0, (50_000 / count) ** 0.5)  # so that long walks stay near their start
-    return bars_from_moves(noise[1:] + momentum * noise[:-1], seed, unit, tf=tf)
+    return bars_from_moves(noise[1:] + momentum * noise[:-1], seed, 0.001 * calm(count), tf=tf)
+
+
+def calm(count):
+    """Long walks take smaller steps, to stay near their start.
+
+    A spread of this many pips shrinks with them, so that a learner trades as often on any length.
+    """
+    return min(1.0, (50_000 / count) ** 0.5)
 
 
 def write_csv(bars, path):

@@ -11,13 +11,15 @@ import sys
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
+import numpy as np
 import pyarrow.csv
 
 import tdsignal
-from benchmarks.series import random_bars, write_csv
+from benchmarks.series import calm, random_bars, write_csv
 from benchmarks.timing import PEER_PYTHON, PEERS, TDSIGNAL, heading, in_scratch, row, timed
 
 YEAR = 6_228
+ROUNDS = 3  # each figure is their median
 LEVELS = {"symbol": "GBPUSD", "stop_loss": 50, "take_profit": 50}
 
 
@@ -68,41 +70,45 @@ def peer_rate(peer, data, trades):
 
 def against_peers(year):
     heading("200,000 x 6,228 bars", "trades", "seconds", "ours", "raptorbt", "vectorbt", "ratio")
-    runs = {}
     for name, axes in {"distinct learners": learners(200_000), "shared votes": ORDERS}.items():
-        runs[name], trades = sweep(year, axes)
-        ours = 200_000 * YEAR / runs[name].seconds / 1e6
-        theirs = [peer_rate(peer, year, trades) for peer in ("raptorbt", "vectorbt")]
-        rates = (f"{rate:.1f}" for rate in (runs[name].seconds, ours, *theirs))
-        row(name, f"{trades:.0f}", *rates, f"{ours / max(theirs):.1f}x")
-    return runs["distinct learners"].seconds
+        rounds = []
+        for _ in range(ROUNDS):
+            run, trades = sweep(year, axes)
+            ours = 200_000 * YEAR / run.seconds / 1e6
+            theirs = [peer_rate(peer, year, trades) for peer in ("raptorbt", "vectorbt")]
+            rounds.append((run.seconds, ours, *theirs, ours / max(theirs)))
+        *rates, ratio = np.median(rounds, axis=0)
+        row(name, f"{trades:.0f}", *(f"{rate:.1f}" for rate in rates), f"{ratio:.1f}x")
 
 
-def growth(year, usual_seconds):
-    def net_nanoseconds(data, bars, count, seconds=None):
-        """Start-up is what the same sweep takes on the file's first day."""
-        idle = min(sweep(data, learners(2), end=first_day(data))[0].seconds for _ in range(3))
-        seconds = seconds or min(sweep(data, learners(count))[0].seconds for _ in range(3))
-        return (seconds - idle) / (bars * count) * 1e9
+def growth(year):
+    def net_cost(data, bars, count, seconds=None):
+        """Start-up is what a sweep takes on the file's first day."""
+        idle = sweep(data, learners(2), end=first_day(data))[0].seconds
+        seconds = seconds or sweep(data, learners(count), spread=calm(bars))[0].seconds
+        return (seconds - idle) / (bars * count)
 
-    usual = net_nanoseconds(year, YEAR, 200_000, usual_seconds)
+    def one_round():
+        usual, folds = learners(200_000), {"train": "3mo", "test": "1mo"}
+        one_core = sweep(year, usual, "--jobs", 1)[0].seconds
+        seconds = sweep(year, usual)[0].seconds
+        cost = net_cost(year, YEAR, 200_000, seconds)
+        costs = [net_cost(data, bars, count) / cost for (count, bars), data in shapes.items()]
+        walk = sweep(year, usual, command="walkforward", walkforward=folds)[0].seconds
+        return *costs, one_core / seconds, walk / seconds
+
+    shapes = {
+        (count, bars): write_csv(random_bars(bars, seed=24, tf=tf, momentum=0.06), f"{tf}.csv")
+        for count, bars, tf in ((1_000, 58_702, "1h"), (64, 745_077, "1m"))
+    }
+    names = [f"{c:,} learners x {b:,} bars: cost per bar, over the first row's" for c, b in shapes]
+    names += ["two cores against one", "walk-forward's time over the sweep's"]
+    ratios = np.median([one_round() for _ in range(ROUNDS)], axis=0)
     heading("other shapes", "figure")
-    for count, bars, tf in ((1_000, 58_702, "1h"), (64, 745_077, "1m")):
-        data = write_csv(random_bars(bars, seed=24, tf=tf, momentum=0.06), "long.csv")
-        cost = net_nanoseconds(data, bars, count) / usual
-        row(
-            f"{count:,} learners x {bars:,} bars: cost per bar, over the first row's",
-            f"{cost:.2f}x",
-        )
-    one_core = sweep(year, learners(200_000), "--jobs", 1)[0].seconds
-    row("two cores against one", f"{one_core / usual_seconds:.2f}x")
-    folds = {"train": "3mo", "test": "1mo"}
-    walk = sweep(year, learners(200_000), command="walkforward", walkforward=folds)[0].seconds
-    row("walk-forward's time over the sweep's", f"{walk / usual_seconds:.2f}x")
-    million = sweep(year, learners(1_000_000), holdout="25%")[0]
-    row(
-        "1,000,000 learners, with a holdout", f"{million.seconds:.0f} s, {million.megabytes:.0f} MB"
-    )
+    for name, ratio in zip(names, ratios, strict=True):
+        row(name, f"{ratio:.2f}x")
+    run = sweep(year, learners(1_000_000), holdout="25%")[0]
+    row("1,000,000 learners, with a holdout", f"{run.seconds:.0f} s, {run.megabytes:.0f} MB")
 
 
 def first_day(data):
@@ -114,7 +120,8 @@ def main(real=None):
     if real:
         tdsignal.load_bars(real)[-YEAR:].to_csv(year)
     sweep(year, learners(2))  # compiles
-    growth(year, against_peers(year))
+    against_peers(year)
+    growth(year)
 
 
 if __name__ == "__main__":

@@ -1,5 +1,6 @@
 """The entry point: finds the command, and turns each failure into a message and exit status."""
 
+import gc
 import logging
 import os
 import sys
@@ -67,4 +68,9 @@ def main() -> None:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     for stream in (sys.stdout, sys.stderr):
         stream.reconfigure(errors="replace")  # type: ignore[union-attr]
-    cli(prog_name="tdsignal")
+    # Imports make many objects and little garbage. Searching them costs a tenth of a short run.
+    gc.set_threshold(200_000)
+    try:
+        cli(prog_name="tdsignal")
+    finally:
+        gc.freeze()

@@ -37,8 +37,10 @@ def lanes(*shape: int, dtype: type = np.float32) -> np.dtype[Any]:
 
 
 def record(**fields: Any) -> np.dtype[Any]:
-    """A record type, laid out so that no vector straddles two cache lines."""
-    ordered = sorted(fields.items(), key=lambda field: np.dtype(field[1]).itemsize % CACHE_LINE)
+    """A record type, laid out so that no vector or number straddles two cache lines."""
+    ordered = sorted(
+        fields.items(), key=lambda field: -math.gcd(np.dtype(field[1]).itemsize, CACHE_LINE)
+    )
     packed = np.dtype(ordered)
     size = -(-packed.itemsize // CACHE_LINE) * CACHE_LINE
     names, formats = zip(*ordered, strict=True)

@@ -152,7 +152,8 @@ def _vote(
         healthy_bars += pack.healthy
         vote = where(lesson.live * pack.healthy > 0.0, vote, 0.0)
         for index in range(LANES):
-            votes[index, bar] = lane(vote, index)
+            if index < len(votes):
+                votes[index, np.uintp(bar)] = lane(vote, index)
         if len(journal) and lane(lesson.live, 0):
             entry = journal[bar]
             entry.p_buy = lane(0.5 * (buyer[BUY] + seller[BUY]), 0)

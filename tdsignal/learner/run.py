@@ -53,7 +53,7 @@ def learn(
     """Every row's votes, some rows at a time. A journal needs a batch of one pack."""
     journal = new_journal(0) if journal is None else journal
     at_once = min(max(VOTES_AT_ONCE // (LANES * len(bars)), 1), -(-batch.size // LANES))
-    votes = np.empty((at_once * LANES, len(bars)), np.float32)
+    votes = np.empty((min(at_once * LANES, batch.size), len(bars)), np.float32)
     cost_rows, cost_kinds = batch.classes(costs.settings)
     in_table, cost_table = None, np.empty((0, 0))
 

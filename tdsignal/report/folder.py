@@ -4,6 +4,7 @@ import hashlib
 import shutil
 import tempfile
 from collections.abc import Callable, Iterable, Mapping
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -69,10 +70,14 @@ class Folder:
             ) from None
 
     def _stage(self, staging: Path, writers: Mapping[str, Callable[[Path], object]]) -> None:
-        for name, writer in writers.items():
-            writer(staging / name)
+        def written(name: str) -> str:
+            writers[name](staging / name)
+            return _signature(self.command, staging / name)
+
+        with ThreadPoolExecutor() as pool:
+            signatures = list(pool.map(written, writers))
         # Old lines stay, so that a run killed between two moves leaves only files that are listed.
-        lines = self._listed()[-200:] + [_signature(self.command, staging / n) for n in writers]
+        lines = self._listed()[-200:] + signatures
         (staging / MANIFEST).write_text("\n".join(lines), "utf-8")
 
     def _listed(self) -> list[str]:

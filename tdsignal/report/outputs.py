@@ -68,8 +68,8 @@ def run_summary(market: Market, ledger: Ledger, statistics: dict[str, Any]) -> d
 
 def backtest_summary(run: Backtest) -> dict[str, Any]:
     summary = run_summary(run.market, run.ledger, run.statistics) | run.luck.summary()
-    for name, later in (("seed", False), ("learning_start", True)):
-        returns = run.variants.return_pct[run.variants.later_start == later] if run.variants else []
-        summary[f"{name}_return_min_pct"] = min(map(float, returns), default=None)
-        summary[f"{name}_return_max_pct"] = max(map(float, returns), default=None)
+    for name, kind in (("seed", "seeds"), ("learning_start", "starts")):
+        returns = run.variants[kind].return_pct.tolist() if kind in run.variants else []
+        summary[f"{name}_return_min_pct"] = min(returns, default=None)
+        summary[f"{name}_return_max_pct"] = max(returns, default=None)
     return summary | {"last_signal": int(np.sign(run.votes[-1]))}

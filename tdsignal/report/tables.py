@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from pyarrow import csv
 
 from tdsignal.market.arrow import from_numpy
+from tdsignal.market.clock import DAY
 from tdsignal.settings import plain
 from tdsignal.settings.batch import Axis
 
@@ -76,13 +77,15 @@ def _arrow(column: NDArray[Any] | Axis, rows: slice) -> pa.Array:
 
 
 def _iso_times(times: NDArray[np.datetime64]) -> pa.Array:
-    """2022-01-03T07:00:00Z, with each distinct day and time of day spelt out only once."""
-    text = np.empty(len(times), [("day", "S11"), ("clock", "S9")])
-    days, day_of = np.unique(times.astype("datetime64[D]"), return_inverse=True)
-    clocks, clock_of = np.unique(times.view(np.int64) % 86_400, return_inverse=True)
-    text["day"] = np.array([f"{day}T" for day in days.astype(str).tolist()], "S")[day_of]
-    spelt = [f"{s // 3600:02}:{s // 60 % 60:02}:{s % 60:02}Z" for s in clocks.tolist()]
-    text["clock"] = np.array(spelt, "S")[clock_of]
+    """2022-01-03T07:00:00Z, with each day, minute and second spelt out only once."""
+    text = np.empty(len(times), [("day", "S10"), ("minute", "S7"), ("second", "S3")])
+    days, seconds = np.divmod(times.view(np.int64), DAY)
+    first, last = (days.min(), days.max()) if len(days) else (0, 0)
+    text["day"] = np.arange(first, last + 1).astype("datetime64[D]").astype("S10")[days - first]
+    text["minute"] = np.array([f"T{m // 60:02}:{m % 60:02}:" for m in range(1440)], "S")[
+        seconds // 60
+    ]
+    text["second"] = np.array([f"{s:02}Z" for s in range(60)], "S")[seconds % 60]
     offsets = np.arange(len(times) + 1, dtype=np.int32) * np.int32(text.itemsize)
     buffers = [None, pa.py_buffer(offsets), pa.py_buffer(text.tobytes())]
     return pa.Array.from_buffers(pa.string(), len(times), buffers)

@@ -3,10 +3,10 @@
 from typing import TYPE_CHECKING, Any
 
 from tdsignal.broker import STATISTICS
-from tdsignal.research.backtest import Variants
 from tdsignal.research.luck import Luck
 from tdsignal.research.luck.verdict import COST_STRESS, p_text
 from tdsignal.research.market import Market
+from tdsignal.research.variants import Variants
 from tdsignal.settings import Distance, plain
 
 if TYPE_CHECKING:
@@ -90,12 +90,13 @@ def conditions(market: Market, start: int, statistics: dict[str, Any]) -> dict[s
     }
 
 
-def variant_ranges(variants: Variants) -> list[str]:
+def variant_ranges(variants: dict[str, Variants]) -> list[str]:
     """Such as "8 seeds: -3.1% to +2.4%"."""
-    seeds = variants.return_pct[~variants.later_start]
-    starts = variants.return_pct[variants.later_start]
-    named = {f"{len(seeds)} seeds": seeds, "later learning starts": starts}
-    return [f"{name}: {r.min():+.1f}% to {r.max():+.1f}%" for name, r in named.items() if len(r)]
+    return [
+        f"{f'{len(returns)} seeds' if name == 'seeds' else 'later learning starts'}: "
+        f"{returns.min():+.1f}% to {returns.max():+.1f}%"
+        for name, (_, _, returns) in variants.items()
+    ]
 
 
 def luck_lines(luck: Luck) -> dict[str, str]:

@@ -9,7 +9,7 @@ from tdsignal.learner.states import ACTIONS, state_in_words
 from tdsignal.market.bars import Bars
 from tdsignal.market.clock import DAY
 from tdsignal.market.sources import load_bars
-from tdsignal.research.backtest import run_backtest
+from tdsignal.research.backtest import replay
 from tdsignal.research.market import Supplied, open_market
 from tdsignal.settings import Settings
 
@@ -23,8 +23,9 @@ def latest_call(settings: Settings, supplied: Supplied, now: int) -> dict[str, A
     series = load_bars(settings, supplied.frame, refresh=True)
     # A file saved during a bar holds that bar unfinished.
     closed = np.searchsorted(series.time.view(np.int64), now - series.bar_seconds, "right")
-    run = run_backtest(open_market(settings, supplied, series[: int(closed) or None]))
-    bars, vote = run.market.bars, float(str(run.votes[-1]))
+    market = open_market(settings, supplied, series[: int(closed) or None])
+    run = replay(market)
+    bars, vote = market.bars, float(str(run.leg.votes[-1]))
     signal = int(np.sign(vote))
     call = {
         "symbol": bars.symbol or bars.origin,

@@ -43,14 +43,15 @@ def test_trades_point_at_their_own_bars():
 def test_the_bands_are_the_range_of_the_other_accounts(name):
     run, bands = result(name)._run, data(html(name), "account")["bands"]
     market, bars = run.market, len(run.ledger.equity)
-    legs = [Leg(market.settings, votes, market.start, market.stop) for votes in run.variants.votes]
     measured = np.unique([*range(bands["step"] - 1, bars, bands["step"]), bars - 1])
-    curves = np.array([record(market.tape, [leg]).equity[measured] for leg in legs])
     assert [band["name"] for band in bands["ranges"]] == ["starts", "seeds"]
-    later = run.variants.later_start
-    for band, some in zip(bands["ranges"], (curves[later], curves[~later]), strict=True):
-        np.testing.assert_allclose(curves[0] + band["below"], some.min(0), rtol=1e-9, atol=0.006)
-        np.testing.assert_allclose(curves[0] + band["above"], some.max(0), rtol=1e-9, atol=0.006)
+    for band in bands["ranges"]:
+        votes = run.variants[band["name"]].votes
+        legs = [Leg(market.settings, row, market.start, market.stop) for row in votes]
+        curves = np.array([record(market.tape, [leg]).equity[measured] for leg in legs])
+        for edge, wanted in (("below", curves.min(0)), ("above", curves.max(0))):
+            drawn = run.ledger.equity[measured] + band[edge]
+            np.testing.assert_allclose(drawn, wanted, rtol=1e-9, atol=0.006)
 
 
 def test_thinning_keeps_the_extremes_and_says_so():

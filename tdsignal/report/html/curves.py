@@ -13,7 +13,6 @@ from tdsignal.settings.batch import Batch
 
 MOST_TRADES = 30_000
 MOST_BAND_POINTS = 8_000
-NO_BANDS = {"step": 1, "ranges": []}
 
 
 def price_digits(bars: Bars) -> int:
@@ -51,23 +50,20 @@ def series(ledger: Ledger) -> Part:
 def bands(run: Backtest) -> Part:
     """How far below and above the run's equity the other seeds and learning starts reach.
 
-    All are traded in one pass that notes their equity every `step` bars.
+    They are traded again, and their equity noted every `step` bars.
     """
-    if run.variants is None:
-        return NO_BANDS
-    market, (votes, later_start, _) = run.market, run.variants
+    market, digits = run.market, _money_digits(run.ledger)
     step = -(-(market.stop - market.start) // MOST_BAND_POINTS)
-    edges = range(market.start + step, market.stop, step)
-    rules = make_rules(market.tape, Batch(market.settings, size=len(votes)))
-    sources, span = np.arange(len(votes)), (market.start, market.stop)
-    profits = trade(market.tape, rules, np.stack(votes), sources, *span, edges).blocks["change"]
-    leads = np.cumsum(profits - profits[0], axis=1)
-    digits = _money_digits(run.ledger)
-    ranges = [
-        {"name": name, "below": packed(some.min(0), digits), "above": packed(some.max(0), digits)}
-        for name, some in (("starts", leads[later_start]), ("seeds", leads[~later_start]))
-        if len(some)
-    ]
+    span = (market.start, market.stop, range(market.start + step, market.stop, step))
+    profits = {}
+    for name, (votes, sound, _) in run.variants.items():
+        rules = make_rules(market.tape, Batch(market.settings, size=len(sound)))
+        profits[name] = trade(market.tape, rules, votes, sound, *span).blocks["change"]
+    ranges = []
+    for name in reversed(profits):
+        leads = np.cumsum(profits[name] - profits["seeds"][0], axis=1)
+        below, above = packed(leads.min(0), digits), packed(leads.max(0), digits)
+        ranges.append({"name": name, "below": below, "above": above})
     return {"step": step, "ranges": ranges}
 
 

@@ -16,11 +16,11 @@ from tdsignal.report.html.pieces import (
     spans,
     tone,
 )
-from tdsignal.research.backtest import Variants
 from tdsignal.research.luck import Luck, SearchLuck
 from tdsignal.research.luck.search import SIGNIFICANCE
 from tdsignal.research.luck.sharpe import NORMAL
 from tdsignal.research.luck.verdict import COST_STRESS, FEWEST_TRADES, TIMING_LEVEL, p_text
+from tdsignal.research.variants import Variants
 
 
 class Check(NamedTuple):
@@ -73,12 +73,12 @@ def search_checks(luck: SearchLuck) -> list[Check]:
     return found
 
 
-def evidence(luck: Luck, sharpe: float | None, variants: Variants | None) -> Part:
+def evidence(luck: Luck, sharpe: float | None, variants: dict[str, Variants]) -> Part:
     return {
         "lines": words.luck_lines(luck),
         "interval": _interval(luck, sharpe),
         "timing": _timing(luck),
-        "variants": variants and _variants(variants),
+        "variants": _variants(variants) if variants else None,
     }
 
 
@@ -98,15 +98,13 @@ def _timing(luck: Luck) -> Part | None:
     return histogram(luck.shifted_sharpes, ("Sharpe before costs and drift", "Shifts"), marks)
 
 
-def _variants(variants: Variants) -> list[Span]:
-    returns, later = variants.return_pct, variants.later_start
-    rows = [("This run", f"{returns[0]:+,.1f}%", tone(returns[0]), 0.0, float(returns[0]))]
-    for label, name, some in (("Seeds", "seeds", ~later), ("Later starts", "starts", later)):
-        if some.any():
-            low, high = float(returns[some].min()), float(returns[some].max())
-            rows.append(
-                (f"{label} ({some.sum()})", f"{low:+,.1f} to {high:+,.1f}%", name, low, high)
-            )
+def _variants(variants: dict[str, Variants]) -> list[Span]:
+    own = float(variants["seeds"].return_pct[0])
+    rows = [("This run", f"{own:+,.1f}%", tone(own), 0.0, own)]
+    for name, (_, _, returns) in variants.items():
+        label = f"{'Seeds' if name == 'seeds' else 'Later starts'} ({len(returns)})"
+        low, high = float(returns.min()), float(returns.max())
+        rows.append((label, f"{low:+,.1f} to {high:+,.1f}%", name, low, high))
     return spans(rows)
 
 

@@ -7,7 +7,6 @@ from tdsignal.report import words
 from tdsignal.report.html.about import about
 from tdsignal.report.html.account import account
 from tdsignal.report.html.arrays import packed
-from tdsignal.report.html.curves import NO_BANDS
 from tdsignal.report.html.evidence import checks, evidence
 from tdsignal.report.html.page import render
 from tdsignal.report.html.pieces import Part, Span, figure_column, spans, text_column, tone
@@ -34,7 +33,7 @@ def walkforward_page(result: WalkForward) -> str:
         folds=folds,
         about=about(market, ledger.start, result.statistics, by_fold=result.plan.axes),
         account=account(ledger, result.statistics),
-        overlays={"bands": NO_BANDS, "folds": tested},
+        overlays={"bands": {"step": 1, "ranges": []}, "folds": tested},
         evidence=evidence(result.luck, result.statistics["sharpe"], None),
         learner=None,
     )

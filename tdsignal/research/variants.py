@@ -1,0 +1,51 @@
+"""The same run with other seeds and later learning starts: how much of a result is an accident?"""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tdsignal.broker import make_rules, statistics, trade
+from tdsignal.learner.run import Votes
+from tdsignal.research.engine import vote
+from tdsignal.research.market import Market
+from tdsignal.settings.batch import Batch, Rows
+
+SEEDS = 8
+LATER_STARTS = 4  # each with two seeds
+MAX_START_DELAY = 500  # bars, where nothing is learnt before trading begins
+
+
+class Variants(NamedTuple):
+    """Runs that differ in one way."""
+
+    votes: NDArray[np.float32]  # [run, bar]
+    sound: Rows  # the runs that did not diverge
+    return_pct: NDArray[np.float64]  # of those
+
+
+def other_seeds(market: Market) -> Batch:
+    """The run's own seed comes first."""
+    return Batch.of(market.settings, seed=range(market.settings.seed, market.settings.seed + SEEDS))
+
+
+def later_starts(market: Market) -> Variants | None:
+    """Learning starts spread over the untraded bars, or over the first few traded ones."""
+    reach = max(market.start, min(MAX_START_DELAY, len(market.bars) // 12))
+    delays = sorted({reach * (step + 1) // LATER_STARTS for step in range(LATER_STARTS)} - {0})
+    if not delays:
+        return None
+    seeds = [market.settings.seed, market.settings.seed + 1] * len(delays)
+    starts = [market.bars.stamp(delay) for delay in delays for _ in range(2)]
+    (done,) = vote(market, Batch.of(market.settings, seed=seeds, learn_from=starts))
+    return traded(market, done)
+
+
+def traded(market: Market, done: Votes) -> Variants | None:
+    sound, span = np.flatnonzero(done.healthy_bars == market.stop), (market.start, market.stop)
+    if not len(sound):
+        return None
+    rules = make_rules(market.tape, Batch(market.settings, size=len(sound)))
+    accounts = trade(market.tape, rules, done.votes, sound, *span, detailed=False).accounts
+    returns = statistics(market.tape, accounts, *span, ["return_pct"])["return_pct"]
+    return Variants(done.votes, sound, returns)

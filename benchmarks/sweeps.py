@@ -82,26 +82,33 @@ def against_peers(year):
 
 
 def growth(year):
-    def net_cost(data, bars, count, seconds=None):
-        """Start-up is what a sweep takes on the file's first day."""
-        idle = sweep(data, learners(2), end=first_day(data))[0].seconds
-        seconds = seconds or sweep(data, learners(count), spread=calm(bars))[0].seconds
-        return (seconds - idle) / (bars * count)
+    def long_costs(data, bars, count):
+        """With the winner's replay, verdict and report; and of the search alone."""
+        once, twice = (sweep(data, learners(n), spread=calm(bars))[0] for n in (count, 2 * count))
+        spent = np.diff([start_up(data), once.seconds, twice.seconds])
+        return spent / (bars * count)
+
+    def start_up(data):
+        return sweep(data, learners(2), end=first_day(data))[0].seconds
 
     def one_round():
         usual, folds = learners(200_000), {"train": "3mo", "test": "1mo"}
         one_core = sweep(year, usual, "--jobs", 1)[0].seconds
         seconds = sweep(year, usual)[0].seconds
-        cost = net_cost(year, YEAR, 200_000, seconds)
-        costs = [net_cost(data, bars, count) / cost for (count, bars), data in shapes.items()]
+        cost = (seconds - start_up(year)) / (YEAR * 200_000)
+        costs = [np.median([long_costs(*shape) for _ in range(3)], axis=0) for shape in shapes]
         walk = sweep(year, usual, command="walkforward", walkforward=folds)[0].seconds
-        return *costs, one_core / seconds, walk / seconds
+        return *np.ravel(costs) / cost, one_core / seconds, walk / seconds
 
-    shapes = {
-        (count, bars): write_csv(random_bars(bars, seed=24, tf=tf, momentum=0.06), f"{tf}.csv")
+    shapes = [
+        (write_csv(random_bars(bars, seed=24, tf=tf, momentum=0.06), f"{tf}.csv"), bars, count)
         for count, bars, tf in ((1_000, 58_702, "1h"), (64, 745_077, "1m"))
-    }
-    names = [f"{c:,} learners x {b:,} bars: cost per bar, over the first row's" for c, b in shapes]
+    ]
+    names = [
+        f"{count:,} learners x {bars:,} bars, {part}: cost per bar over the first row's"
+        for _, bars, count in shapes
+        for part in ("with the winner's report", "the search alone")
+    ]
     names += ["two cores against one", "walk-forward's time over the sweep's"]
     ratios = np.median([one_round() for _ in range(ROUNDS)], axis=0)
     heading("other shapes", "figure")

@@ -17,7 +17,12 @@ def blocks(page, language):
 
 
 @pytest.mark.parametrize(
-    "page", ["README.md", "docs/tutorial.md", "docs/commands.md", "docs/sweeps.md"]
+    "page",
+    [
+        "README.md",
+        "docs/tutorial.md",
+        *(f"docs/{name}.md" for name in ("commands", "sweeps", "validation")),
+    ],
 )
 def test_the_offline_commands_run(run, page):
     shutil.copytree(ROOT / "configs", "configs")

@@ -95,7 +95,7 @@ def variant_ranges(variants: dict[str, Variants]) -> list[str]:
     return [
         f"{f'{len(returns)} seeds' if name == 'seeds' else 'later learning starts'}: "
         f"{returns.min():+.1f}% to {returns.max():+.1f}%"
-        for name, (_, _, returns) in variants.items()
+        for name, (returns, _) in variants.items()
     ]
 
 

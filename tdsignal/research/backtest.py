@@ -49,7 +49,7 @@ def replay(market: Market) -> Replay:
     votes, learnt, seeds = market.signals, None, None
     if votes is None:
         learnt, seeds = _learn(market)
-        votes = seeds.votes[0]
+        votes = seeds.votes[0].copy()  # so that the others' can be freed
     leg = Leg(market.settings, votes, market.start, market.stop)
     return Replay(leg, record(market.tape, [leg]), learnt, seeds)
 

@@ -46,11 +46,11 @@ class Market:
 
     def narrowed(self, asked: Settings, stop: int) -> "Market":
         """The same market up to row `stop`, for a configuration that agrees on MARKET_SETTINGS."""
-        bars = self.bars[:stop]
+        bars = self.bars[:stop] if stop < self.stop else self.bars
         asked = _pinned(asked, bars)
         signals = None if self.signals is None else self.signals[:stop]
         changed = replace(self, asked=asked, settings=with_instrument(asked, bars), signals=signals)
-        return changed.with_bars(bars)
+        return changed if bars is self.bars else changed.with_bars(bars)
 
     def saved_settings(self) -> dict[str, Any]:
         """A layer that repeats a run here. The instrument's defaults go under its symbol."""

@@ -9,19 +9,23 @@ from tdsignal.broker import make_rules, statistics, trade
 from tdsignal.learner.run import Votes
 from tdsignal.research.engine import vote
 from tdsignal.research.market import Market
-from tdsignal.settings.batch import Batch, Rows
+from tdsignal.settings.batch import Batch
 
 SEEDS = 8
 LATER_STARTS = 4  # each with two seeds
 MAX_START_DELAY = 500  # bars, where nothing is learnt before trading begins
+MOST_STEPS, SHORTEST_STEP = 2_000, 4  # at which the other runs' equity is noted
 
 
 class Variants(NamedTuple):
-    """Runs that differ in one way."""
+    """Runs that differ in one way, but for those that diverged."""
 
-    votes: NDArray[np.float32]  # [run, bar]
-    sound: Rows  # the runs that did not diverge
-    return_pct: NDArray[np.float64]  # of those
+    return_pct: NDArray[np.float64]
+    profits: NDArray[np.float64]  # [run, step]: the change in equity over each `step_bars` bars
+
+
+def step_bars(market: Market) -> int:
+    return max(-(-(market.stop - market.start) // MOST_STEPS), SHORTEST_STEP)
 
 
 def other_seeds(market: Market) -> Batch:
@@ -46,6 +50,7 @@ def traded(market: Market, done: Votes) -> Variants | None:
     if not len(sound):
         return None
     rules = make_rules(market.tape, Batch(market.settings, size=len(sound)))
-    accounts = trade(market.tape, rules, done.votes, sound, *span, detailed=False).accounts
-    returns = statistics(market.tape, accounts, *span, ["return_pct"])["return_pct"]
-    return Variants(done.votes, sound, returns)
+    edges = range(market.start, market.stop, step_bars(market))[1:]
+    tally = trade(market.tape, rules, done.votes, sound, *span, edges, detailed=False)
+    returns = statistics(market.tape, tally.accounts, *span, ["return_pct"])["return_pct"]
+    return Variants(returns, tally.blocks["change"].copy())

@@ -82,6 +82,14 @@ def test_a_search_does_not_pass_off_drift_and_lucky_timing_as_skill():
     assert luck.verdict == "inconclusive"
 
 
+def test_an_unproven_winner_is_set_against_the_luckiest_trial():
+    unproven = replace(WINNER, sharpe_low=-1.5, sharpe_high=2.2, moments=Moments(0.004, 6000, 0, 3))
+    assert "could be luck or a real edge" in judge_search(unproven, 1).reason
+    luck = judge_search(unproven, 2000)
+    assert luck.verdict == "inconclusive"
+    assert "the best of 2,000 trials reaches about 3.5" in luck.reason
+
+
 def test_a_search_cannot_rescue_a_loser():
     assert judge_search(replace(WINNER, **LOSER), 1, holdout_return_pct=5.0).verdict == "no edge"
 

@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 
 import tdsignal
-from tdsignal.broker import STATISTICS, Leg, record
+from tdsignal.broker import STATISTICS
 from tdsignal.learner.states import STATES
 from tdsignal.report.html import backtest_page
 from tdsignal.report.html.account import account, years
@@ -39,19 +39,23 @@ def test_trades_point_at_their_own_bars():
     assert trades["costs"].sum() == pytest.approx(result("late start").summary["total_costs"], 0.01)
 
 
-@pytest.mark.parametrize("name", ["late start", "edge"])
-def test_the_bands_are_the_range_of_the_other_accounts(name):
-    run, bands = result(name)._run, data(html(name), "account")["bands"]
-    market, bars = run.market, len(run.ledger.equity)
-    measured = np.unique([*range(bands["step"] - 1, bars, bands["step"]), bars - 1])
-    assert [band["name"] for band in bands["ranges"]] == ["starts", "seeds"]
-    for band in bands["ranges"]:
-        votes = run.variants[band["name"]].votes
-        legs = [Leg(market.settings, row, market.start, market.stop) for row in votes]
-        curves = np.array([record(market.tape, [leg]).equity[measured] for leg in legs])
+def test_the_bands_are_the_range_of_the_other_backtests():
+    run, bands = result("late start"), data(html("late start"), "account")["bands"]
+    bars, step = len(run.equity), bands["step"]
+    measured = np.unique([*range(step - 1, bars, step), bars - 1])
+    times = tdsignal.load_bars(sample=True).index
+    untraded = times.get_loc(run.equity.index[0])
+    starts = [str(times[untraded * quarter // 4].tz_localize(None)) for quarter in (1, 2, 3, 4)]
+    others = {
+        "starts": [{"learn_from": start, "seed": seed} for start in starts for seed in (0, 1)],
+        "seeds": [{"seed": seed} for seed in range(8)],
+    }
+    assert [band["name"] for band in bands["ranges"]] == list(others)
+    for band, changes in zip(bands["ranges"], others.values(), strict=True):
+        curves = np.array([tdsignal.backtest(**run.settings | c).equity.equity for c in changes])
         for edge, wanted in (("below", curves.min(0)), ("above", curves.max(0))):
-            drawn = run.ledger.equity[measured] + band[edge]
-            np.testing.assert_allclose(drawn, wanted, rtol=1e-9, atol=0.006)
+            drawn = run.equity.equity.to_numpy()[measured] + band[edge]
+            np.testing.assert_allclose(drawn, wanted[measured], rtol=1e-9, atol=0.006)
 
 
 def test_thinning_keeps_the_extremes_and_says_so():

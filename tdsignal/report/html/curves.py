@@ -4,15 +4,14 @@ from math import floor, log10
 
 import numpy as np
 
-from tdsignal.broker import EXIT_REASONS, Ledger, buy_and_hold, make_rules, trade
+from tdsignal.broker import EXIT_REASONS, Ledger, buy_and_hold
 from tdsignal.market.bars import Bars
 from tdsignal.report.html.arrays import Groups, packed, some_rows
 from tdsignal.report.html.pieces import Part
 from tdsignal.research.backtest import Backtest
-from tdsignal.settings.batch import Batch
+from tdsignal.research.variants import step_bars
 
 MOST_TRADES = 30_000
-MOST_BAND_POINTS = 8_000
 
 
 def price_digits(bars: Bars) -> int:
@@ -48,23 +47,13 @@ def series(ledger: Ledger) -> Part:
 
 
 def bands(run: Backtest) -> Part:
-    """How far below and above the run's equity the other seeds and learning starts reach.
-
-    They are traded again, and their equity noted every `step` bars.
-    """
-    market, digits = run.market, _money_digits(run.ledger)
-    step = -(-(market.stop - market.start) // MOST_BAND_POINTS)
-    span = (market.start, market.stop, range(market.start + step, market.stop, step))
-    profits = {}
-    for name, (votes, sound, _) in run.variants.items():
-        rules = make_rules(market.tape, Batch(market.settings, size=len(sound)))
-        profits[name] = trade(market.tape, rules, votes, sound, *span).blocks["change"]
-    ranges = []
-    for name in reversed(profits):
-        leads = np.cumsum(profits[name] - profits["seeds"][0], axis=1)
+    """How far below and above the run's equity the other seeds and learning starts reach."""
+    digits, ranges = _money_digits(run.ledger), []
+    for name, (_, profits) in reversed(run.variants.items()):
+        leads = np.cumsum(profits - run.variants["seeds"].profits[0], axis=1)
         below, above = packed(leads.min(0), digits), packed(leads.max(0), digits)
         ranges.append({"name": name, "below": below, "above": above})
-    return {"step": step, "ranges": ranges}
+    return {"step": step_bars(run.market), "ranges": ranges}
 
 
 def trades(ledger: Ledger) -> Part:

@@ -101,7 +101,7 @@ def _timing(luck: Luck) -> Part | None:
 def _variants(variants: dict[str, Variants]) -> list[Span]:
     own = float(variants["seeds"].return_pct[0])
     rows = [("This run", f"{own:+,.1f}%", tone(own), 0.0, own)]
-    for name, (_, _, returns) in variants.items():
+    for name, (returns, _) in variants.items():
         label = f"{'Seeds' if name == 'seeds' else 'Later starts'} ({len(returns)})"
         low, high = float(returns.min()), float(returns.max())
         rows.append((label, f"{low:+,.1f} to {high:+,.1f}%", name, low, high))

@@ -34,7 +34,7 @@ def walkforward_page(result: WalkForward) -> str:
         about=about(market, ledger.start, result.statistics, by_fold=result.plan.axes),
         account=account(ledger, result.statistics),
         overlays={"bands": {"step": 1, "ranges": []}, "folds": tested},
-        evidence=evidence(result.luck, result.statistics["sharpe"], None),
+        evidence=evidence(result.luck, result.statistics["sharpe"], {}),
         learner=None,
     )
 

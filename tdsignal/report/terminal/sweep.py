@@ -38,7 +38,8 @@ def _best_rows(sweep: Sweep) -> Group:
         columns |= {"holdout_return_pct": "holdout\nreturn"}
     leaders = sweep.ranking.rows[:: plan.seeds][:LEADERS_LOOKED_AT]
     records = sweep.measured.records[sweep.measured.place[leaders]]
-    ranks = np.sort(np.unique(sweep.measured.place[leaders], return_index=True)[1])[:BEST_SETTINGS]
+    results = records[["fingerprint", "net_profit"]]
+    ranks = np.sort(np.unique(results, return_index=True)[1])[:BEST_SETTINGS]
     values = [sweep.batch.values(row) for row in leaders[ranks]]
     shared = {n: v for n, v in values[0].items() if all(other[n] == v for other in values)}
     rows = [

@@ -110,7 +110,8 @@ def _stressed_profit(tape: Tape, legs: Sequence[Leg]) -> float:
     settings, votes, start, stop, side = legs[0]
     if len(legs) == 1 and side is None:  # then there is no need to log each trade
         rules = make_rules(tape, Batch(settings), cost_factor=COST_STRESS)
-        accounts = trade(tape, rules, votes[None], np.zeros(1, np.intp), start, stop).accounts
+        own = np.zeros(1, np.intp)
+        accounts = trade(tape, rules, votes[None], own, start, stop, detailed=False).accounts
     else:
         accounts = record(tape, legs, cost_factor=COST_STRESS).accounts
     return float(accounts["balance"][0] - accounts["deposit"][0])

@@ -7,7 +7,7 @@ from typing import Any
 
 from tdsignal.research.luck.permutation import permutation_p_value
 from tdsignal.research.luck.sharpe import NORMAL, deflated_sharpe, expected_best
-from tdsignal.research.luck.verdict import TIMING_LEVEL, Luck, Verdict, p_text
+from tdsignal.research.luck.verdict import FEWEST_TRADES, TIMING_LEVEL, Luck, Verdict, p_text
 
 SIGNIFICANCE = 0.05
 
@@ -46,17 +46,22 @@ class SearchLuck:
     @property
     def objection(self) -> str | None:
         """The first test that the winner fails."""
-        if self.best.objection:
-            return self.best.objection
+        best = self.best
+        # Of a winner's faults, the one to name is that a search this wide would find it anyway.
+        flattered = self.trials > 1 and best.trades >= FEWEST_TRADES and not best.wiped_out
+        if best.objection and not (flattered and best.short_of_edge == "inconclusive"):
+            return best.objection
         assert self.deflated_sharpe is not None
-        assert self.search_shift_p_value is not None
-        pays = f"The best setting has {self.best.interval}"
+        pays = f"The best setting has {best.interval}"
         if self.deflated_sharpe < 1 - SIGNIFICANCE:
             return (
                 f"{pays}, but {self._best_of} reaches about {self.luck_sharpe:.2f} by luck alone. "
                 f"Its deflated Sharpe ratio is {self.deflated_sharpe:.3f}, and an edge needs "
                 f"{1 - SIGNIFICANCE}."
             )
+        if best.objection:
+            return best.objection
+        assert self.search_shift_p_value is not None
         if self.search_shift_p_value >= TIMING_LEVEL:
             return (
                 f"{pays}, but {self._best_of} can be timed as well by luck "

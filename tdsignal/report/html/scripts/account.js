@@ -35,7 +35,7 @@ function aroundEquity({ below, above }, step) {
 
 function equityPane(behind, bands) {
   const { equity, held } = SERIES;
-  const curves = [line(held, "held", 1), line(equity, "accent", 1.6)];
+  const curves = [line(held, "held", 1), line(equity, "accent", 2)];
   const ranges = bands.ranges.map((range) => band(aroundEquity(range, bands.step), range.name, BANDS[range.name][1]));
   const bottom = Math.min(...[...curves, ...ranges].map((painter) => lowest(painter.low)));
   const logarithmic = bottom > 0 && highest(curves[1].high) > LOGARITHMIC_FROM * lowest(curves[1].low);

@@ -1,14 +1,14 @@
 """`tdsignal.backtest`."""
 
 import logging
-from functools import cached_property, partial
+from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from tdsignal.api.inputs import AnyPath, Data, checked_folder, read_inputs
-from tdsignal.api.result import REPORT, Result, Writers, yaml_writer
+from tdsignal.api.result import REPORT, AccountResult, Writers, yaml_writer
 from tdsignal.learner.relevance import LEARNER_SETTINGS, without_effect
 from tdsignal.report import outputs
-from tdsignal.report.tables import data_frame, one_row, write_csv
+from tdsignal.report.tables import data_frame
 from tdsignal.research.backtest import Backtest, run_backtest
 from tdsignal.research.market import Market, Supplied, open_market
 from tdsignal.settings import plain, resolve
@@ -18,11 +18,12 @@ if TYPE_CHECKING:
     from rich.console import RenderableType
 
 
-class BacktestResult(Result):
+class BacktestResult(AccountResult):
     """`summary` is a dict; `trades`, `equity` and `signals` are DataFrames like the CSV files."""
 
     command = "backtest"
     files = ("summary.csv", "trades.csv", "equity.csv", "signals.csv", "config.yaml", REPORT)
+    _run: Backtest
 
     def __init__(self, run: Backtest) -> None:
         self._run = run
@@ -34,14 +35,6 @@ class BacktestResult(Result):
         return dict(plain(self._run.market.saved_settings()))
 
     @cached_property
-    def trades(self) -> "pd.DataFrame":
-        return data_frame(outputs.trade_columns(self._run.ledger))
-
-    @cached_property
-    def equity(self) -> "pd.DataFrame":
-        return data_frame(outputs.equity_columns(self._run.ledger), index="time")
-
-    @cached_property
     def signals(self) -> "pd.DataFrame":
         return data_frame(outputs.signal_columns(self._run), index="time")
 
@@ -51,13 +44,7 @@ class BacktestResult(Result):
         return backtest_page(self._run)
 
     def _writers(self) -> Writers:
-        tables = {
-            "summary.csv": one_row(self.summary),
-            "trades.csv": outputs.trade_columns(self._run.ledger),
-            "equity.csv": outputs.equity_columns(self._run.ledger),
-            "signals.csv": outputs.signal_columns(self._run),
-        }
-        writers: Writers = {name: partial(write_csv, columns=c) for name, c in tables.items()}
+        writers = self._table_writers({"signals.csv": outputs.signal_columns(self._run)})
         return writers | {"config.yaml": yaml_writer(self._run.market.saved_settings())}
 
     def __rich__(self) -> "RenderableType":

@@ -4,15 +4,22 @@ import html
 import logging
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping
+from functools import cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar
 
 from tdsignal.api.inputs import AnyPath
 from tdsignal.report.folder import Folder
+from tdsignal.report.outputs import equity_columns, trade_columns
+from tdsignal.report.tables import Columns, data_frame, one_row, write_csv
 from tdsignal.settings.values import PATH
 
 if TYPE_CHECKING:
+    import pandas as pd
     from rich.console import RenderableType
+
+    from tdsignal.research.backtest import Backtest
+    from tdsignal.research.walkforward.result import WalkForward
 
 REPORT = "report.html"
 Writers = dict[str, Callable[[Path], object]]
@@ -62,6 +69,29 @@ class Result(ABC):
 
     def _repr_html_(self) -> str:
         return f'<pre style="line-height:1.2">{html.escape(repr(self))}</pre>'
+
+
+class AccountResult(Result):
+    """A result that is one account's run."""
+
+    _run: "Backtest | WalkForward"
+
+    @cached_property
+    def trades(self) -> "pd.DataFrame":
+        return data_frame(trade_columns(self._run.ledger))
+
+    @cached_property
+    def equity(self) -> "pd.DataFrame":
+        return data_frame(equity_columns(self._run.ledger), index="time")
+
+    def _table_writers(self, others: Mapping[str, Columns]) -> Writers:
+        tables = {
+            "summary.csv": one_row(self.summary),
+            "trades.csv": trade_columns(self._run.ledger),
+            "equity.csv": equity_columns(self._run.ledger),
+            **others,
+        }
+        return {name: partial(write_csv, columns=columns) for name, columns in tables.items()}
 
 
 def yaml_writer(layer: Mapping[str, Any]) -> Callable[[Path], object]:

@@ -1,13 +1,12 @@
 """`tdsignal.walkforward`."""
 
-from functools import cached_property, partial
+from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from tdsignal.api.inputs import AnyPath, Data, checked_folder
-from tdsignal.api.result import REPORT, Result, Writers
+from tdsignal.api.result import REPORT, AccountResult, Writers
 from tdsignal.api.searching import read_plan, running
-from tdsignal.report import outputs
-from tdsignal.report.tables import data_frame, one_row, write_csv
+from tdsignal.report.tables import data_frame
 from tdsignal.report.walkforward_outputs import fold_columns, walkforward_summary
 from tdsignal.research.market import Supplied
 from tdsignal.research.walkforward.result import WalkForward
@@ -19,11 +18,12 @@ if TYPE_CHECKING:
     from rich.console import RenderableType
 
 
-class WalkforwardResult(Result):
+class WalkforwardResult(AccountResult):
     """`folds` is folds.csv; `summary`, `trades` and `equity` are of the joined test windows."""
 
     command = "walkforward"
     files = ("folds.csv", "summary.csv", "trades.csv", "equity.csv", REPORT)
+    _run: WalkForward
 
     def __init__(self, run: WalkForward) -> None:
         self._run = run
@@ -33,27 +33,13 @@ class WalkforwardResult(Result):
     def folds(self) -> "pd.DataFrame":
         return data_frame(fold_columns(self._run))
 
-    @cached_property
-    def trades(self) -> "pd.DataFrame":
-        return data_frame(outputs.trade_columns(self._run.ledger))
-
-    @cached_property
-    def equity(self) -> "pd.DataFrame":
-        return data_frame(outputs.equity_columns(self._run.ledger), index="time")
-
     def html(self) -> str:
         from tdsignal.report.html import walkforward_page
 
         return walkforward_page(self._run)
 
     def _writers(self) -> Writers:
-        tables = {
-            "folds.csv": fold_columns(self._run),
-            "summary.csv": one_row(self.summary),
-            "trades.csv": outputs.trade_columns(self._run.ledger),
-            "equity.csv": outputs.equity_columns(self._run.ledger),
-        }
-        return {name: partial(write_csv, columns=columns) for name, columns in tables.items()}
+        return self._table_writers({"folds.csv": fold_columns(self._run)})
 
     def __rich__(self) -> "RenderableType":
         from tdsignal.report.terminal.walkforward import view

@@ -8,9 +8,9 @@ import numpy as np
 from tdsignal.broker.quotes import distance, larger, place, rate_at, smaller
 from tdsignal.broker.records import BY_LOTS, BY_RISK, CLOSE, INSIDE, NOISE, OPEN, TAKE_PROFIT
 from tdsignal.broker.running import count_trade
-from tdsignal.broker.vectors import rarely
 from tdsignal.jit.compiler import inline
 from tdsignal.jit.records import Record, Table
+from tdsignal.jit.vectors import rarely
 
 STEP_NOISE = 1e-6  # of a lot step: 0.3 / 0.1 falls just short of 3 in binary
 

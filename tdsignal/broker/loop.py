@@ -10,11 +10,12 @@ from tdsignal.broker.events import play_end, play_open, play_rest, take_over
 from tdsignal.broker.fills import assess_risk
 from tdsignal.broker.quiet import hold, wait
 from tdsignal.broker.quotes import fetch, quote, quoted_alike, smaller
-from tdsignal.broker.records import CHUNK, KEEP, WIDTH, ZERO
+from tdsignal.broker.records import CHUNK, KEEP, ZERO
 from tdsignal.broker.running import count_blocks, count_details, count_equity, open_account
 from tdsignal.broker.tape import Columns
 from tdsignal.jit.compiler import kernel, routine
 from tdsignal.jit.records import Record, Table, after, view
+from tdsignal.jit.width import WIDTH
 
 Array = NDArray[Any]
 NO_VOTE = math.nan  # compares false with every threshold

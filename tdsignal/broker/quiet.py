@@ -12,10 +12,11 @@ from numpy.typing import NDArray
 from tdsignal.broker.events import in_hours
 from tdsignal.broker.fills import marked, stop_out_bound
 from tdsignal.broker.quotes import larger, place, smaller
-from tdsignal.broker.records import LONG, NOISE, SHORT, WIDTH
-from tdsignal.broker.vectors import first, highest, leading, load, lowest, prefetch, repeat, store
+from tdsignal.broker.records import LONG, NOISE, SHORT
 from tdsignal.jit.compiler import inline
 from tdsignal.jit.records import Record, Table
+from tdsignal.jit.vectors import first, highest, leading, load, lowest, prefetch, repeat, store
+from tdsignal.jit.width import WIDTH
 
 NEAR = 1000 * NOISE
 

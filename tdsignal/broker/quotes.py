@@ -5,11 +5,12 @@ from typing import Any
 
 import numpy as np
 
-from tdsignal.broker.records import CLOSE, FIXED, INSIDE, LONG, OF_ATR, OF_PRICE, OPEN, SHORT, WIDTH
+from tdsignal.broker.records import CLOSE, FIXED, INSIDE, LONG, OF_ATR, OF_PRICE, OPEN, SHORT
 from tdsignal.broker.tape import Columns
-from tdsignal.broker.vectors import highest, load, lowest, repeat, store
 from tdsignal.jit.compiler import inline, routine
 from tdsignal.jit.records import Record, Table
+from tdsignal.jit.vectors import highest, load, lowest, repeat, store
+from tdsignal.jit.width import WIDTH
 
 
 # max and min spend several instructions on NaN, which no price is.

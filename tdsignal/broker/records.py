@@ -8,8 +8,9 @@ from typing import Any
 
 import numpy as np
 
+from tdsignal.jit.width import WIDTH
+
 CHUNK = 1000  # bars priced at a time, so that they stay in the cache for every configuration
-WIDTH = 4  # bars scanned, or accounts summed, by one vector instruction
 ROOM = CHUNK + 2 * WIDTH  # vectors reach past a chunk's last bar, and are filled in whole
 
 # Prices that differ by less than this share are equal: 1.2345 - 0.005 is not 1.2295 in binary.

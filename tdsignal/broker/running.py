@@ -4,9 +4,9 @@ import numpy as np
 
 from tdsignal.broker.quotes import larger, place, smaller
 from tdsignal.broker.records import LONG, LOST, NEVER, SHORT, WON
-from tdsignal.broker.vectors import across, set_across
 from tdsignal.jit.compiler import inline, routine
 from tdsignal.jit.records import Record, Table
+from tdsignal.jit.vectors import across, set_across
 from tdsignal.market.clock import Seconds
 
 LEAST_EQUITY = 1e-300  # keeps 0 / 0 out of the returns of an account that is wiped out

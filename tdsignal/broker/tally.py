@@ -6,9 +6,10 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from tdsignal.broker.records import ACCOUNT, BLOCK, CHUNK, DESK, KEEP, TRADE, WIDTH
+from tdsignal.broker.records import ACCOUNT, BLOCK, CHUNK, DESK, KEEP, TRADE
 from tdsignal.broker.rules import Rules
 from tdsignal.broker.tape import Tape, frozen
+from tdsignal.jit.width import WIDTH
 from tdsignal.market.bars import Prices
 
 Records = NDArray[np.void]

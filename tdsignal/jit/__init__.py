@@ -1,1 +1,1 @@
-"""How kernels are compiled and cached, and the vector type that they compute with."""
+"""How kernels are compiled and cached, and the vector types that they compute with."""

@@ -51,7 +51,7 @@ def _spread(context: Any, builder: Any, source: Any, target: LanesType, value: A
     return builder.shuffle_vector(first, empty, everywhere)
 
 
-def _define(
+def define(
     function: Any, takes: tuple[LanesType, ...], gives: LanesType, emit: Callable[..., Any]
 ) -> None:
     """Teach numba that `function` on these lanes, or scalars for some, is `emit`'s instruction."""
@@ -73,13 +73,23 @@ def _define(
     lower_builtin(function, *takes)(lambda context, builder, signature, args: emit(builder, *args))
 
 
-def _llvm(name: str) -> Callable[..., Any]:
-    def emit(builder: Any, *values: Any) -> Any:
-        kind = ir.FunctionType(values[0].type, [value.type for value in values])
-        callee = cgutils.get_or_insert_function(builder.module, kind, f"llvm.{name}.v{LANES}f32")
-        return builder.call(callee, values)
+def call(builder: Any, name: str, gives: Any, *values: Any) -> Any:
+    """Emit one of LLVM's own functions."""
+    kind = ir.FunctionType(gives, [value.type for value in values])
+    callee = cgutils.get_or_insert_function(builder.module, kind, f"llvm.{name}")
+    return builder.call(callee, values)
 
-    return emit
+
+def compare(sign: str) -> Callable[..., Any]:
+    return lambda builder, a, b: builder.fcmp_ordered(sign, a, b)
+
+
+def choose(sign: str) -> Callable[..., Any]:
+    return lambda builder, a, b: builder.select(compare(sign)(builder, a, b), a, b)
+
+
+def _llvm(name: str) -> Callable[..., Any]:
+    return lambda builder, *values: call(builder, f"{name}.v{LANES}f32", values[0].type, *values)
 
 
 def _only_in_kernels(name: str, meaning: str) -> Callable[..., Lanes]:
@@ -114,26 +124,19 @@ for _lanes, _name, _emit in (
     (MASK, "or", _Builder.or_),
 ):
     for _method in (f"__{_name}__", f"__i{_name}__"):
-        _define(getattr(operator, _method), (_lanes, _lanes), _lanes, _emit)
-
-
-def _compare(sign: str) -> Callable[..., Any]:
-    return lambda builder, a, b: builder.fcmp_ordered(sign, a, b)
-
+        define(getattr(operator, _method), (_lanes, _lanes), _lanes, _emit)
 
 for _name, _sign in (("lt", "<"), ("le", "<="), ("gt", ">"), ("ge", ">="), ("eq", "==")):
-    _define(getattr(operator, _name), (FLOATS, FLOATS), MASK, _compare(_sign))
+    define(getattr(operator, _name), (FLOATS, FLOATS), MASK, compare(_sign))
 
-_define(in_lanes, (FLOATS,), FLOATS, lambda _, value: value)
-_define(operator.neg, (FLOATS,), FLOATS, _Builder.fneg)
-_define(operator.invert, (MASK,), MASK, _Builder.not_)
-_define(abs, (FLOATS,), FLOATS, _llvm("fabs"))
-_define(sqrt, (FLOATS,), FLOATS, _llvm("sqrt"))
-_define(fma, (FLOATS, FLOATS, FLOATS), FLOATS, _llvm("fma"))
-_define(where, (MASK, FLOATS, FLOATS), FLOATS, _Builder.select)
-_define(larger, (FLOATS, FLOATS), FLOATS, lambda b, x, y: b.select(_compare(">")(b, x, y), x, y))
-_define(smaller, (FLOATS, FLOATS), FLOATS, lambda b, x, y: b.select(_compare("<")(b, x, y), x, y))
-_define(bits_of, (FLOATS,), WORDS, lambda b, x: b.bitcast(x, ir.VectorType(cgutils.int32_t, LANES)))
-_define(
-    from_bits, (WORDS,), FLOATS, lambda b, x: b.bitcast(x, ir.VectorType(ir.FloatType(), LANES))
-)
+define(in_lanes, (FLOATS,), FLOATS, lambda _, value: value)
+define(operator.neg, (FLOATS,), FLOATS, _Builder.fneg)
+define(operator.invert, (MASK,), MASK, _Builder.not_)
+define(abs, (FLOATS,), FLOATS, _llvm("fabs"))
+define(sqrt, (FLOATS,), FLOATS, _llvm("sqrt"))
+define(fma, (FLOATS, FLOATS, FLOATS), FLOATS, _llvm("fma"))
+define(where, (MASK, FLOATS, FLOATS), FLOATS, _Builder.select)
+define(larger, (FLOATS, FLOATS), FLOATS, choose(">"))
+define(smaller, (FLOATS, FLOATS), FLOATS, choose("<"))
+define(bits_of, (FLOATS,), WORDS, lambda b, x: b.bitcast(x, ir.VectorType(cgutils.int32_t, LANES)))
+define(from_bits, (WORDS,), FLOATS, lambda b, x: b.bitcast(x, ir.VectorType(ir.FloatType(), LANES)))

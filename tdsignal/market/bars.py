@@ -8,11 +8,11 @@ from typing import Literal, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from tdsignal.market.clock import DAY
 from tdsignal.settings import timeframe_seconds
 
 Prices = NDArray[np.float64]
 Times = NDArray[np.datetime64]
-SECONDS_A_DAY = 86_400
 
 
 class Finding(NamedTuple):
@@ -60,7 +60,7 @@ class Bars:
 
     @property
     def intraday(self) -> bool:
-        return self.bar_seconds < SECONDS_A_DAY
+        return self.bar_seconds < DAY
 
     @cached_property
     def digest(self) -> str:

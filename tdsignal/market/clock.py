@@ -10,9 +10,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tdsignal.errors import SettingsError
+from tdsignal.settings.values import SECONDS_IN
 
 Seconds = NDArray[np.int64]
-HOUR, DAY, WEEK = 3_600, 86_400, 604_800
+HOUR, DAY, WEEK = (SECONDS_IN[unit] for unit in "hdw")
 SATURDAY, SUNDAY = 5, 6
 EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 NICKNAMES = {"ny": "America/New_York", "et": "America/New_York", "ct": "America/Chicago"}
@@ -120,3 +121,10 @@ def _place(name: str) -> ZoneInfo | None:
 @cache
 def _places() -> list[str]:
     return sorted(available_timezones())
+
+
+def age(seconds: float) -> str:
+    for unit, length in (("day", DAY), ("hour", HOUR), ("minute", 60)):
+        if (count := int(seconds // length)) >= 2:
+            return f"{count:,} {unit}s"
+    return "a minute"

@@ -9,7 +9,7 @@ import numpy as np
 from tdsignal.errors import DataError, DownloadError, SettingsError
 from tdsignal.market import store, yahoo
 from tdsignal.market.bars import Bars
-from tdsignal.market.clock import DAY
+from tdsignal.market.clock import DAY, age
 from tdsignal.market.filenames import best_timeframe
 from tdsignal.market.store import PRICES, YAHOO, Stored
 from tdsignal.market.symbols import Symbol, identify
@@ -67,13 +67,6 @@ def from_yahoo(symbol: Symbol, settings: Settings, stored: Stored | None, refres
         if stored is None:
             raise
         return _with_age(stored, str(error).partition(". ")[0] + ".")
-
-
-def age(seconds: float) -> str:
-    for unit, length in (("day", DAY), ("hour", 3600), ("minute", 60)):
-        if (count := int(seconds // length)) >= 2:
-            return f"{count:,} {unit}s"
-    return "a minute"
 
 
 def _with_age(stored: Stored, reason: str) -> Bars:

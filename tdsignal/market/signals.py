@@ -79,6 +79,8 @@ def _timed_signals(table: Table, bars: Bars, settings: Settings) -> tuple[NDArra
         )
     stamps = read_stamps(table, date, clock, settings)
     texts, codes = distinct(table.columns[candidates[0]])
+    if not any(texts):
+        raise DataError(f"{table.source}: the signal column is empty. Fill it with 1, 0 or -1.")
     signals = np.array([_signal(text) for text in texts])[codes]
     timed, known = stamps.readable, ~np.isnan(signals)
     for row in np.flatnonzero(np.where(timed, ~known, known & (signals != 0)))[:1]:

@@ -7,13 +7,12 @@ import numpy as np
 
 from tdsignal.learner.states import ACTIONS, state_in_words
 from tdsignal.market.bars import Bars
-from tdsignal.market.clock import DAY
+from tdsignal.market.clock import WEEK
 from tdsignal.market.sources import load_bars
 from tdsignal.research.backtest import replay
 from tdsignal.research.market import Supplied, open_market
 from tdsignal.settings import Settings
 
-WEEK = 7 * DAY
 WEEKS_COMPARED = 3
 
 

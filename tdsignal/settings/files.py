@@ -1,6 +1,7 @@
 """Settings in YAML files: read with line numbers for the errors, and written to be read again."""
 
 import io
+import re
 from collections.abc import Iterable, Iterator, Mapping
 from itertools import count
 from pathlib import Path
@@ -45,7 +46,8 @@ def _read_yaml(path: Path) -> Entry:
         raise SettingsError(f"Cannot read {path}: {error.strerror}. Check the path.") from None
     if len(content) > MAX_BYTES:
         raise SettingsError(f"{path} is over {MAX_BYTES:,} bytes, too large for settings.")
-    text = str(from_bytes(content).best() or "")
+    # Text pasted from a web page has no-break spaces where YAML wants plain ones.
+    text = re.sub(r"(?<![^\s:,-])\xa0", " ", str(from_bytes(content).best() or ""))
     try:
         root = YAML(typ="base", pure=True).compose(text.expandtabs(2))
         if root is None:

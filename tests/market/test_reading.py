@@ -283,9 +283,9 @@ def test_packed_files(pack):
     ("content", "message"),
     [
         (b"", "is empty"),
-        (HEADER.encode(), "no rows"),
+        (HEADER.encode(), "no row with"),
         (f"{HEADER}\n{BODY[0]}".encode(), "fewer than two"),
-        (random.Random(0).randbytes(5000), "not text|no rows"),
+        (random.Random(0).randbytes(5000), "not text|no row with"),
         (b"PAR1 and no more", "cannot be read"),
         (b"[" * 100_000, "damaged JSON"),
         (zipped({"a.csv": "1", "b.csv": "2"}), "holds 2 files"),

@@ -202,6 +202,7 @@ def test_signals_that_match_no_bar_are_reported():
     ("rest", "message"),
     [
         ("2022-03-11 00:30,1", "no time is the open of a bar"),
+        ("2022-03-11 00:00,\n2022-03-11 01:00,", "the signal column is empty"),
         ("2022-03-11 00:00,0.5", "line 2: '0.5' is not a signal"),
         ("2022-03-11 00:00,1\n2022-03-11 00:00,-1", "line 2: the same time as line 3"),
         ("2022-03-11 00:00,1\nsoon,-1\n2022-03-11 02:00,1", "line 3: 'soon' is not a time"),

@@ -30,6 +30,7 @@ def read(content):
         CLEAN.replace("\n", "\r\n\r\n"),
         CLEAN.replace("learning_rate: ", "Learning-Rate:\t"),
         "---\n" + CLEAN,
+        CLEAN.replace(": ", ":\xa0"),
     ],
 )
 def test_a_file_as_people_save_it(content):

@@ -43,7 +43,7 @@ def from_text(data: Data, source: str, least: int, decimal: str | None) -> Table
     if least > 2:  # a narrower table lets a message say which columns are missing
         return from_text(data, source, 2, decimal)
     begins = next(filter(bytes.strip, lines), b"").decode(errors="replace").strip()[:80]
-    problem = f"has no rows with a date or time: it begins {begins!r}" if begins else "is empty"
+    problem = f"has no row with a time and a value: it begins {begins!r}" if begins else "is empty"
     raise DataError(f"{source} {problem}. Export it again, as CSV.")
 
 

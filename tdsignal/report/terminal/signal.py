@@ -4,6 +4,7 @@ from typing import Any
 
 from rich.console import Group
 
+from tdsignal.market.clock import age
 from tdsignal.report import words
 from tdsignal.report.terminal import parts
 
@@ -15,19 +16,12 @@ def view(calls: list[dict[str, Any]]) -> Group:
     return parts.paragraphs(*(_call(call) for call in calls if "error" not in call))
 
 
-def _age(seconds: int) -> str:
-    for unit, length in (("days", 86_400), ("hours", 3_600)):
-        if seconds >= 2 * length:
-            return f"{seconds // length:,} {unit}"
-    return f"{max(seconds, 0) // 60} min"
-
-
 def _call(call: dict[str, Any]) -> Group:
     title = parts.text(f"{call['symbol']} {call['tf']}: {call['action']}", STYLES[call["action"]])
     if call["stale"]:
         title.append("  STALE: newer bars are missing", "bold yellow")
     lines = {
-        "Bar": f"{words.moment(call['time'])}, closed {_age(call['age_seconds'])} ago at "
+        "Bar": f"{words.moment(call['time'])}, closed {age(call['age_seconds'])} ago at "
         f"{call['close']:.8g}",
         "Position": f"{POSITIONS[call['position']]} at that close; vote {call['vote']:.0f}",
     }

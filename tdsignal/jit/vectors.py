@@ -1,22 +1,19 @@
 """Short vectors of float64, for a few bars of one account or one bar of a few accounts.
 
-They work as jit.lanes does, with exact IEEE arithmetic in each place, but hold money. Nothing
+They work as lanes do, with exact IEEE arithmetic in each place, but hold money. Nothing
 here checks an index.
 """
 
 import operator
-from collections.abc import Callable
-from typing import Any, TypeAlias
+from typing import Any
 
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic, lower_cast, models, register_model
 
-from tdsignal.broker.records import WIDTH
-from tdsignal.jit.lanes import LanesType, _compare, _define
-
-Vector: TypeAlias = Any  # what kernels annotate with
+from tdsignal.jit.lanes import LanesType, call, choose, compare, define
+from tdsignal.jit.width import WIDTH
 
 
 class _VectorType(LanesType):
@@ -50,10 +47,6 @@ def _repeat(context: Any, builder: Any, source: Any, target: _VectorType, value:
     return _build(builder, [context.cast(builder, value, source, target.dtype)] * WIDTH)
 
 
-def _choose(sign: str) -> Callable[..., Any]:
-    return lambda builder, a, b: builder.select(builder.fcmp_ordered(sign, a, b), a, b)
-
-
 _Builder = ir.IRBuilder
 for _function, _emit in (
     (operator.add, _Builder.fadd),
@@ -61,15 +54,15 @@ for _function, _emit in (
     (operator.sub, _Builder.fsub),
     (operator.mul, _Builder.fmul),
     (operator.truediv, _Builder.fdiv),
-    (max, _choose(">")),
-    (min, _choose("<")),
+    (max, choose(">")),
+    (min, choose("<")),
 ):
-    _define(_function, (MONEY, MONEY), MONEY, _emit)
+    define(_function, (MONEY, MONEY), MONEY, _emit)
 for _function, _sign in ((operator.lt, "<"), (operator.le, "<="), (operator.ge, ">=")):
-    _define(_function, (MONEY, MONEY), MASK, _compare(_sign))
-_define(abs, (MONEY,), MONEY, lambda builder, x: _call(builder, f"fabs.v{WIDTH}f64", x.type, x))
-_define(operator.or_, (MASK, MASK), MASK, _Builder.or_)
-_define(operator.and_, (MASK, MASK), MASK, _Builder.and_)
+    define(_function, (MONEY, MONEY), MASK, compare(_sign))
+define(abs, (MONEY,), MONEY, lambda builder, x: call(builder, f"fabs.v{WIDTH}f64", x.type, x))
+define(operator.or_, (MASK, MASK), MASK, _Builder.or_)
+define(operator.and_, (MASK, MASK), MASK, _Builder.and_)
 
 
 def _pointer(builder: Any, base: Any, offset: Any, held: Any) -> Any:
@@ -154,7 +147,7 @@ def prefetch(typing: Any, array: Any, index: Any) -> Any:
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> None:
         address = builder.gep(context.make_array(array)(context, builder, args[0]).data, [args[1]])
         read, keep, data = (cgutils.int32_t(code) for code in (0, 3, 1))
-        _call(builder, "prefetch.p0", ir.VoidType(), address, read, keep, data)
+        call(builder, "prefetch.p0", ir.VoidType(), address, read, keep, data)
 
     return types.none(array, types.intp), emit
 
@@ -164,16 +157,9 @@ def rarely(typing: Any, condition: Any) -> Any:
     """The condition, as a branch: the processor then runs on without waiting for it."""
 
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        return _call(builder, "expect.i1", args[0].type, args[0], cgutils.false_bit)
+        return call(builder, "expect.i1", args[0].type, args[0], cgutils.false_bit)
 
     return types.boolean(types.boolean), emit
-
-
-def _call(builder: Any, name: str, gives: Any, *values: Any) -> Any:
-    kind = ir.FunctionType(gives, [value.type for value in values])
-    return builder.call(
-        cgutils.get_or_insert_function(builder.module, kind, f"llvm.{name}"), values
-    )
 
 
 @intrinsic
@@ -193,7 +179,7 @@ def _extreme(sign: str) -> Any:
         found = args[0]
         for power in reversed(range(WIDTH.bit_length() - 1)):
             pairs = ir.Constant(_of(cgutils.int32_t), [at ^ 1 << power for at in range(WIDTH)])
-            found = _choose(sign)(builder, found, builder.shuffle_vector(found, found, pairs))
+            found = choose(sign)(builder, found, builder.shuffle_vector(found, found, pairs))
         return builder.extract_element(found, cgutils.int32_t(0))
 
     return intrinsic(lambda typing, values: (types.float64(MONEY), emit))

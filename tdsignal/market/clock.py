@@ -123,6 +123,21 @@ def _places() -> list[str]:
     return sorted(available_timezones())
 
 
+def server_weeks(times: Seconds) -> int:
+    """How many weekends these stamps have, if they run from Saturday 00:00 to Monday 00:00.
+
+    A round-the-clock market has such weeks only on a MetaTrader server's clock.
+    """
+    times = np.sort(times[-200_000:])
+    steps = np.diff(times)
+    breaks = np.flatnonzero(steps > DAY + 12 * HOUR)
+    if len(breaks) < 2 or (step := int(np.median(steps[:1000]))) >= DAY:
+        return 0
+    closes, opens = times[breaks] + step, times[breaks + 1]
+    fits = (weekday(opens) == 0) & (opens % DAY <= HOUR + 300) & (weekday(closes + 600) == SATURDAY)
+    return len(breaks) if fits.mean() >= 0.7 else 0
+
+
 def age(seconds: float) -> str:
     for unit, length in (("day", DAY), ("hour", HOUR), ("minute", 60)):
         if (count := int(seconds // length)) >= 2:

@@ -122,7 +122,8 @@ def _once_each(bars: Bars, rows: Rows, place: Place) -> tuple[Rows, tuple[Findin
         first, second = sorted((one[at], other[at]))
         raise DataError(
             f"{bars.origin}, {place(second)}: the same time as {place(first)}, with other prices. "
-            "Delete one of the two or, if the clocks changed there, give the zone as --tz."
+            "Delete one of the two. If the clocks changed there, give --tz; if the file holds "
+            "several symbols, --symbol and --columns symbol=NAME."
         )
     return np.delete(rows, repeats), counted(
         "duplicates", len(repeats), "dropped {} duplicate row(s)"

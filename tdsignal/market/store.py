@@ -3,6 +3,7 @@
 import json
 import logging
 import os
+import re
 import time
 from collections.abc import Callable, Iterator
 from dataclasses import replace
@@ -111,7 +112,8 @@ def import_bars(bars: Bars, merge: bool = False, overwrite: bool = False) -> tup
                 "the two series, or --replace to store the file in their place."
             )
         # A stored bar stands, but for the last, which may have been forming when it was exported.
-        both = joined(bars, old[:-1] if old.time[-1] in bars.time[:-1] else old)
+        last = np.flatnonzero(bars.time == old.time[-1])
+        both = joined(bars, old[:-1] if len(last) and _grew(old[-1:], bars[last]) else old)
         origin = f"{old.origin.removesuffix(' and more')} and more"
         origin = origin if len(both) > len(old) else old.origin
         return replace(both, origin=origin, findings=bars.findings)
@@ -141,23 +143,35 @@ def _why_another_feed(old: Bars, new: Bars) -> str:
     for name in PRICES:
         differs |= ~np.isclose(getattr(old, name)[here], getattr(new, name)[there], 1e-7, 0)
     if len(shared) > 1:  # the last bar of either may have been forming
-        differs[-1] &= bool(
-            old.open[here[-1]] != new.open[there[-1]] or old.time[-1] == new.time[-1]
-        )
+        one, other = old[here[-1:]], new[there[-1:]]
+        differs[-1] &= not (_grew(one, other) or _grew(other, one))
     if differs.any():
         return f"{differs.sum():,} differ from the file's, first at {old.stamp(here[differs][0])}"
     if len(shared):
         return ""
-    early, late = sorted((old, new), key=lambda bars: bars.time[0])
-    pause = int((late.time[0] - early.time[-1]).astype(np.int64))
-    alike = (old.digits, old.volume is None, old.spread is None) == (
-        new.digits,
-        new.volume is None,
-        new.spread is None,
-    )
-    if alike and 0 < pause <= WEEK and abs(late.open[0] / early.close[-1] - 1) < 0.05:
+    if _carries_on(*sorted((old, new), key=lambda bars: bars.time[0])):
         return ""
     return "they share no bar with the file, so nothing shows that both are from one feed"
+
+
+def _grew(forming: Bars, later: Bars) -> bool:
+    """Whether one bar can be the other, seen later."""
+    wider = later.high[0] >= forming.high[0] and later.low[0] <= forming.low[0]
+    return bool(later.open[0] == forming.open[0] and wider)
+
+
+def _carries_on(early: Bars, late: Bars) -> bool:
+    """Whether files of one layout meet: as a numbered set, or with no more than a usual gap."""
+    layouts = {(bars.digits, bars.volume is None, bars.spread is None) for bars in (early, late)}
+    pause = int((late.time[0] - early.time[-1]).astype(np.int64))
+    jump = abs(late.open[0] / early.close[-1] - 1)
+    if len(layouts) > 1 or not 0 < pause <= WEEK or jump >= 0.05:
+        return False
+    if len({re.sub(r"\d+| and more$", "", bars.origin) for bars in (early, late)}) == 1:
+        return True
+    alike = np.abs(np.diff(early.time.view(np.int64)) / pause - 1) < 0.5
+    usual = np.abs(early.open[1:] / early.close[:-1] - 1)[alike]
+    return bool(len(usual) and jump <= np.quantile(usual, 0.99))
 
 
 def _write(stored: Stored, path: Path) -> None:

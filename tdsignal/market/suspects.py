@@ -3,7 +3,7 @@
 import numpy as np
 
 from tdsignal.market.bars import Bars, Finding, Prices
-from tdsignal.market.clock import DAY, HOUR, SATURDAY, SUNDAY, weekday
+from tdsignal.market.clock import DAY, HOUR, SATURDAY, SUNDAY, server_weeks, weekday
 from tdsignal.market.repairs import Rows, counted
 from tdsignal.market.symbols import identify
 
@@ -11,28 +11,25 @@ Findings = tuple[Finding, ...]
 SPIKE_RANGES = 12  # a spike clears the closes on both sides by this many lively bars' ranges
 SERIOUS_CLOSE, SERIOUS_WICK = 0.02, 0.09
 LONG_WEEKEND, SERIOUS_GAP = 5 * DAY, 14 * DAY
-SPLIT_JUMP = 1.8
+SPLIT_JUMP, CURRENCY_JUMP = 1.8, 1.15
+FROZEN_BARS = 100
+FIRST_INTRADAY, LAST_YEAR = np.datetime64("1980"), np.datetime64("2200")
 
 
 def suspects(bars: Bars) -> Findings:
     if len(bars) < 3:
         return ()
-    return (*_gaps(bars), *_spikes(bars), *_splits(bars), *_stale_opens(bars))
+    checks = (_gaps, _spikes, _splits, _stale_opens, _frozen, _odd_stamps)
+    return tuple(finding for check in checks for finding in check(bars))
 
 
 def server_clock(bars: Bars) -> Findings:
     """Whether stamps that were read as UTC show a round-the-clock week from Monday's midnight."""
-    times = bars.time.view(np.int64)[-200_000:]
-    breaks = np.flatnonzero(np.diff(times) > DAY + 12 * HOUR)
-    closes, opens = times[:-1][breaks] + bars.bar_seconds, times[1:][breaks]
-    fits = (weekday(opens) == 0) & (opens % DAY <= HOUR + 300) & (weekday(closes + 600) == SATURDAY)
-    if not bars.intraday or len(breaks) < 2 or fits.mean() < 0.7:
-        return ()
     message = (
         "the stamps were read as UTC, but their weeks run from Monday 00:00, "
         "as on a MetaTrader server's clock: try --tz NY+7"
     )
-    return counted("clock", len(breaks), message, serious=True)
+    return counted("clock", server_weeks(bars.time.view(np.int64)), message, serious=True)
 
 
 def _gaps(bars: Bars) -> Findings:
@@ -115,14 +112,16 @@ def _spikes(bars: Bars) -> Findings:
 def _splits(bars: Bars) -> Findings:
     """Jumps between bars that are as large as a split's, and that the next bar does not undo."""
     jumps = bars.close[:-1] / bars.open[1:]
-    rows = np.flatnonzero((jumps > 1.45) | (jumps < 1 / 1.45))
+    kind = identify(bars.symbol).kind
+    least = CURRENCY_JUMP if kind == "fx" else 1.45
+    rows = np.flatnonzero((jumps > least) | (jumps < 1 / least))
     sizes = np.maximum(jumps[rows], 1 / jumps[rows])
     around = bars.close[np.maximum(rows - 1, 0)] / bars.close[np.minimum(rows + 2, len(bars) - 1)]
     lasting = np.abs(np.log(around)) > np.log(sizes) / 2
     rows = rows[((sizes > SPLIT_JUMP) | (sizes < 1.55)) & lasting]
     if not len(rows):
         return ()
-    shares = identify(bars.symbol).kind in ("stock", "unknown")
+    shares = kind in ("stock", "unknown")
     cause = "unadjusted split(s)" if shares else "change(s) of unit or feed"
     message = (
         f"{{}} likely {cause}, the first from {bars.close[rows[0]]:g} to "
@@ -139,6 +138,25 @@ def _stale_opens(bars: Bars) -> Findings:
         "so fills at the open may not be real prices"
     )
     return counted("open equals close", count if count > len(bars) / 2 else 0, message, True)
+
+
+def _frozen(bars: Bars) -> Findings:
+    """A feed that has stopped repeats its last bar."""
+    moved = np.flatnonzero(np.r_[True, bars.close[1:] != bars.close[:-1], True])
+    lengths = np.diff(moved)
+    rows = moved[:-1][lengths >= FROZEN_BARS]
+    message = f"{{}} run(s) of {FROZEN_BARS} bars or more with one close{_first_at(bars, rows)}"
+    return counted("frozen", len(rows), message, bool(lengths.max() > len(bars) / 50))
+
+
+def _odd_stamps(bars: Bars) -> Findings:
+    last = f"the last bar is stamped {bars.stamp(-1)}, so the times may"
+    odd = bars.time[-1] >= LAST_YEAR or (bars.intraday and bars.time[-1] < FIRST_INTRADAY)
+    late = np.mean(bars.time[-100:].view(np.int64) % 60 >= 30) > 0.5
+    return (
+        *counted("years", int(odd), f"{last} be in another calendar or unit", True),
+        *counted("seconds", int(late), f"{last} name closes: if so, call them close_time", True),
+    )
 
 
 def _first_at(bars: Bars, rows: Rows) -> str:

@@ -11,6 +11,7 @@ from tdsignal.market.repairs import counted
 from tdsignal.settings import timeframe_seconds
 
 FIRST_MONDAY = 4 * DAY
+QUARTER = HOUR // 4
 STEPS_JUDGED = 20_000
 
 
@@ -51,7 +52,8 @@ def resampled(bars: Bars, tf: str, tz: str = "UTC", step: int = 0) -> Bars:
         raise DataError(f"{bars.origin} has {have} bars, which cannot make {tf} bars. {cure}.")
     times = bars.time.view(np.int64)
     if length < DAY:
-        opens = times - times % length
+        # Hours that open at 09:30 must not be cut at 12:00, in the middle of one.
+        opens = times - times % length + times % step // QUARTER * QUARTER
     else:
         times = zone_setting(tz).wall(times) if step < DAY else times
         days = _trading_days(times, step)

@@ -60,12 +60,22 @@ def test_one_feed_grows_at_both_ends(add):
     assert_same(stored(), BARS)
 
 
-def test_a_last_bar_that_was_forming_is_completed(add):
+@pytest.mark.parametrize("stop", [50, 120])
+def test_a_last_bar_that_was_forming_is_completed(add, stop):
     early = rows(50)
-    early[-1].c = early[-1].o
+    early[-1].c = early[-1].h = early[-1].o
     add(early)
-    add(BARS[40:])
-    assert_same(stored(), BARS)
+    add(BARS[40:stop])
+    add(early)
+    assert_same(stored(), BARS[:stop])
+
+
+def test_files_that_only_meet_need_a_usual_gap_or_one_name(add, run):
+    add(BARS[:80])
+    off = rows(120, price=1.305)[80:]
+    assert "--merge" in run("data", "import", clean(off, "GBPUSD.csv"), status=2).stderr
+    run("data", "import", clean(BARS[80:100], "GBPUSD.csv"))
+    assert_same(stored(), BARS[:100])
 
 
 @pytest.mark.parametrize(

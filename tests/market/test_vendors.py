@@ -5,6 +5,7 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
+from tdsignal.errors import DataError
 from tests.market.made import (
     HEADER,
     PRICES,
@@ -91,6 +92,34 @@ HOURLY = {
     "Unix times in two units": (HEADER, stamped(lambda b: b.unix * (1000 if b.v > 130 else 1))),
     "closing times": ("close_" + HEADER, stamped(lambda b: f"{b.unix + 3599}999")),
     "OANDA": ("time,volume,mid_o,mid_h,mid_l,mid_c", "{t:%Y-%m-%d %H:%M:%S}+00:00,{v}" + PRICES),
+    "Hyperliquid": ("T,t,o,h,l,c", "{unix}999,{unix}000" + PRICES),
+    "Rithmic": ("Bar Ending Time,Open,High,Low,Close", stamped(lambda b: b.t + HOUR)),
+    "a date and a closing time": (
+        "Date,End Time,Open,High,Low,Close",
+        stamped(lambda b: f"{b.t + HOUR:%Y-%m-%d,%H:%M}"),
+    ),
+    "an offset in the header": ("Time UTC+8,O,H,L,C", stamped(lambda b: b.t + 8 * HOUR)),
+    "a zone in the clock's header": (
+        "Date,Time (JST),O,H,L,C",
+        stamped(lambda b: f"{b.t + 9 * HOUR:%Y-%m-%d,%H:%M}"),
+    ),
+    "local time beside UTC": ("time,timeUTC,o,h,l,c", stamped(lambda b: f"{b.t + HOUR},{b.t}")),
+    "asks before bids": (
+        "Date," + ",".join(f"{p} ({s})" for s in ("Ask", "Bid") for p in HEADER.split(",")[1:]),
+        "{t},2,2,2,2" + PRICES,
+    ),
+    "a patchy Last": (
+        "Date,Open,High,Low,Last,Settle",
+        lambda b: f"{b.t},{b.o},{b.h},{b.l},{b.o if b.v % 2 else ''},{b.c}",
+    ),
+    "row labels like days": (",0,1,2,3,4", "20{v},{unix}000" + PRICES),
+    "Finnish": (HEADER, "{t.day}.{t.month}.{t.year} {t.hour}.00" + PRICES),
+    "Czech": (HEADER, "{t.day}. {t.month}. {t.year} {t.hour}:00" + PRICES),
+    "Korean": (
+        HEADER,
+        stamped(lambda b: f"{b.t:%Y-%m-%d} {'오전' if b.t.hour < 12 else '오후'} {b.t:%I:%M}"),
+    ),
+    "Go": (HEADER, "{t} +0000 UTC" + PRICES),
     "pandas": (",open,high,low,close", "{t}" + PRICES),
     "pandas, numbered": (",0,1,2,3,4,5", "{v},{unix}000" + PRICES + ",{v}"),
     "compact": (HEADER, "{t:%Y%m%d%H%M}" + PRICES),
@@ -227,6 +256,12 @@ def as_object(b):
         lambda bars: {"ticker": "X", "results": [as_object(b) | {"t": b.unix} for b in bars]},
         lambda bars: {"candles": [{"time": f"{b.t}Z", "mid": as_object(b)} for b in bars]},
         lambda bars: {"Meta": {"1. Info": "x"}, "Series": {str(b.t): as_object(b) for b in bars}},
+        lambda bars: {key: {f"{b.unix}000": as_object(b)[key] for b in bars} for key in "ohlc"},
+        lambda bars: {
+            "columns": list("ohlc"),
+            "index": [str(b.t) for b in bars],
+            "data": [[b.o, b.h, b.l, b.c] for b in bars],
+        },
         lambda bars: (
             {"s": "ok", "t": [b.unix for b in bars]}
             | {key: [as_object(b)[key] for b in bars] for key in "ohlc"}
@@ -257,6 +292,72 @@ def test_bid_and_ask_give_bid_bars_with_their_spread():
     bid, ask = load(text), load(text, price_side="ask")
     assert (bid.price_side, *bid.close, *bid.spread) == ("bid", 1.101, 1.1, 0.0002, 0.0003)
     assert (ask.price_side, *ask.close) == ("ask", 1.1013, 1.1001)
+
+
+def test_prices_in_two_currencies_go_by_the_symbol():
+    names = [f"{name} ({money})" for money in ("CNY", "USD") for name in HEADER.split(",")[1:]]
+    text = [",".join(["time", *names]), *lines(rows(), "{t},9,9,9,9" + PRICES)]
+    assert_same(load(text, symbol="BTC-USD"), rows())
+    with pytest.raises(DataError, match="several sets of prices"):
+        load(text)
+
+
+def test_metatraders_unix_times_are_on_its_servers_clock():
+    week = [bar for bar in rows(600, "2022-01-03") if bar.t.weekday() < 5]
+    text = [HEADER, *lines(week, "{unix}" + PRICES)]
+    assert "clock" in counts(load(text))
+    assert load(text, tz="NY+7").time[0].item() == datetime(2022, 1, 2, 22)
+    assert_same(load([HEADER, *lines(rows(600), "{unix}" + PRICES)], tz="NY+7"), rows(600))
+
+
+@pytest.mark.parametrize(
+    ("header", "stamp", "tz"),
+    [
+        ("close_time", lambda b: (b.unix + 86400) * 1000 - 1, "UTC"),
+        ("end_time", lambda b: b.t + 24 * HOUR, "UTC"),
+        ("Close Date", lambda b: b.t.date(), "UTC"),
+        ("time", lambda b: b.unix - 9 * 3600, "Asia/Tokyo"),
+    ],
+)
+def test_daily_bars_keep_their_date_however_they_are_stamped(header, stamp, tz):
+    assert_same(load([f"{header},o,h,l,c", *lines(daily(), stamped(stamp))], tz=tz), daily())
+
+
+def test_a_week_from_sunday_to_thursday_is_not_moved():
+    text = [HEADER, *lines(daily(), stamped(lambda b: f"{b.t - 24 * HOUR:%Y-%m-%d}T15:00+03:00"))]
+    assert load(text).time[0].item() == datetime(2022, 2, 13)
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        (["Time (IST),o,h,l,c", *lines(rows(), "{t}" + PRICES)], "Give it as --tz"),
+        ([HEADER, *lines(daily(), "{t},150'04,151'15,150'00,151'00")], "not a price"),
+    ],
+)
+def test_what_would_be_misread_is_refused(text, message):
+    with pytest.raises(DataError, match=message):
+        load(text)
+
+
+def test_hours_from_half_past_are_joined_whole():
+    bars = load([HEADER, *lines(rows(8, "2022-03-11 12:30"))], tf="4h")
+    assert bars.time.tolist() == [datetime(2022, 3, 11, hour, 30) for hour in (12, 16)]
+
+
+@pytest.mark.parametrize(
+    ("stamp", "kind"),
+    [
+        (lambda b: b.t.replace(year=2565), "years"),
+        (lambda b: f"{b.t:%Y-%m-%d %H}:59:58", "seconds"),
+    ],
+)
+def test_odd_stamps_are_doubted(stamp, kind):
+    assert kind in counts(load([HEADER, *lines(rows(), stamped(stamp))]))
+
+
+def test_a_frozen_feed_is_doubted():
+    assert counts(load([HEADER, *lines(rows(120), "{t},1.5,1.6,1.4,1.55")]))["frozen"] == 1
 
 
 def test_real_exports(shared):

@@ -4,16 +4,18 @@ import re
 from itertools import pairwise
 from typing import NamedTuple
 
+import pyarrow as pa
+
 from tdsignal.errors import DataError, SettingsError
-from tdsignal.market.reading.names import PRICES, fold, meaning
+from tdsignal.market.reading.names import PRICES, SIDES, fold, meaning, unnumbered
 from tdsignal.market.reading.stamps import is_clock, precision
 from tdsignal.market.reading.table import Table, sample
 from tdsignal.market.symbols import identify
 from tdsignal.settings import Settings
 
 Roles = dict[str, int]
+PANDAS_INDEX = "__index_level_0__"
 SETTABLE = ("time", "date", *PRICES, "volume", "spread", "symbol")
-SIDES = ("bid", "mid", "ask")
 
 
 class TimeColumns(NamedTuple):
@@ -55,7 +57,12 @@ def named(table: Table, role: str, chosen: Roles | None = None) -> list[int]:
 
 def time_columns(table: Table, chosen: Roles) -> TimeColumns:
     picked = [chosen[role] for role in ("date", "time") if role in chosen]
-    opening = list(dict.fromkeys([*picked, *named(table, "time")]))
+    indexes = [
+        at
+        for at, name in enumerate(table.names)
+        if name in ("", PANDAS_INDEX) and pa.types.is_timestamp(table.columns[at].type)
+    ]
+    opening = list(dict.fromkeys([*picked, *named(table, "time"), *indexes]))
     closing = named(table, "close time")
     # Prices and volumes can look like times too, so a number must have no header and come early.
     unnamed = [
@@ -64,10 +71,15 @@ def time_columns(table: Table, chosen: Roles) -> TimeColumns:
         if not _is_number(table, at) or (at < 3 and not name.strip("0123456789"))
     ]
     for group in (picked, opening, closing, unnamed):
-        scores = {at: score for at in group if (score := precision(table.columns[at]))}
-        if scores:
-            date = min(scores) if group is unnamed else max(scores, key=scores.__getitem__)
-            return TimeColumns(date, _clock(table, date, opening), group is closing)
+        if not (scores := {at: score for at in group if (score := precision(table.columns[at]))}):
+            continue
+        date = max(scores, key=lambda at: (scores[at], "utc" in fold(table.names[at])))
+        if group is unnamed:
+            date = _first_but_row_labels(table, scores)
+        clock = _clock(table, date, opening)
+        # A plain date under Close Date is the trading day itself.
+        whole_day = scores[date] == 1 and fold(table.names[date]).endswith("date")
+        return TimeColumns(date, clock, clock in closing or (date in closing and not whole_day))
     raise DataError(
         f"{table.source} has no column of dates or times. {_listing(table)} "
         "Call it time or, for bars, name it as in --columns time=When."
@@ -79,10 +91,10 @@ def price_columns(table: Table, chosen: Roles, settings: Settings) -> PriceColum
     sets = _price_sets(table, settings)
     complete = [key for key, roles in sets.items() if len(roles) == len(PRICES)]
     sides = {side: key for side in SIDES for key in complete if side in key}
-    preferred = (sides.get(settings.price_side or ""), "", *sides.values())
-    keys = [key for key in (*preferred, fold(settings.symbol or "")) if key in complete][
-        :1
-    ] or complete
+    symbol = identify(settings.symbol or "")
+    own = (settings.symbol, symbol.quote) if settings.symbol else ()
+    preferred = (sides.get(settings.price_side or ""), "", *sides.values(), *map(fold, own))
+    keys = next(([key] for key in preferred if key in complete), complete)
     if len(keys) > 1 and not set(PRICES) <= set(chosen):
         raise DataError(
             f"{table.source} has several sets of prices. {_listing(table)} "
@@ -106,18 +118,15 @@ def _price_sets(table: Table, settings: Settings) -> dict[str, Roles]:
     own = _own_columns(table, settings)
     opens = [at for at in sorted(named(table, "open")) if at in own]
     repeats = [b for a, b in pairwise(opens) if b - a > 3]  # a study's columns, after the bars'
-    plain = {
-        role: found[0]
-        for role in PRICES
-        if (
-            found := [
-                at for at in named(table, role) if at in own and at < min(repeats, default=at + 1)
-            ]
-        )
-    }
-    sets = {"": plain}
+    ours = [at for at in own if at < min(repeats, default=at + 1)]
+    plain: Roles = {}
+    for role in PRICES:
+        # A column that is often blank, as a future's Last is, gives way to one that is not.
+        if found := [at for at in named(table, role) if at in ours]:
+            plain[role] = min(found, key=lambda at: _is_patchy(table, at))
+    sets: dict[str, Roles] = {}
     for at in own:
-        name = fold(table.names[at])
+        name = fold(unnumbered(table.names[at]))
         for role in PRICES:
             words = [match.span() for match in re.finditer(role, name)]
             if not words and name[:-1] in SIDES and name[-1] == role[0]:
@@ -125,7 +134,13 @@ def _price_sets(table: Table, settings: Settings) -> dict[str, Roles]:
             for start, end in words:
                 if rest := name[:start] + name[end:]:
                     sets.setdefault(rest, {}).setdefault(role, at)
-    return sets
+    # Of Open (Ask) and Open (Bid), neither is the plain one.
+    rivals = {roles["open"] for roles in sets.values() if len(roles) == len(PRICES)} & set(opens)
+    return {"": {} if len(rivals) > 1 and plain.get("open") in rivals else plain, **sets}
+
+
+def _is_patchy(table: Table, at: int) -> bool:
+    return bool(table.columns[at].null_count > len(table.columns[at]) / 20)
 
 
 def _own_columns(table: Table, settings: Settings) -> list[int]:
@@ -144,6 +159,16 @@ def pick_symbol(present: list[str], settings: Settings, source: str) -> str:
         return wanted
     listed = ", ".join(present[:8]) + (", ..." if len(present) > 8 else "")
     raise DataError(f"{source} holds several symbols: {listed}. Choose one with --symbol.")
+
+
+def _first_but_row_labels(table: Table, scores: dict[int, int]) -> int:
+    """Labels that count up from 20000 would pass for a spreadsheet's days."""
+    first, *later = scores
+    cells = sample(table.columns[first])
+    labels = [int(cell) for cell in cells if cell.isdecimal()]
+    counts = {b - a for a, b in pairwise(labels)} in ({1}, {-1})
+    surer = (at for at in later if scores[at] > 1 or not _is_number(table, at))
+    return next(surer, first) if counts else first
 
 
 def _clock(table: Table, date: int, timed: list[int]) -> int | None:

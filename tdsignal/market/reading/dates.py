@@ -39,18 +39,20 @@ DATED = re.compile(
         |\d\d?[^\W\d]{3}\d{2,4}
         |[^\W\d]{3,}[-/.\ ]+\d\d?(?:st|nd|rd|th)?[-/,\ ]+\d{2,4}
         |\d{6}(?:\d\d)?[-\ T_;]+\d\d
-    )[^;|\t]{0,45}|-?\d{5,19}(?:[.,]\d+)?|\d[.,]\d+[eE]\+\d\d""",
+    )[^;|\t]{0,70}|-?\d{5,19}(?:[.,]\d+)?|\d[.,]\d+[eE]\+\d\d""",
     re.VERBOSE,
 )
+# Chinese, Japanese and Korean put the half of the day before the time.
+HALVES = dict(zip(["上午", "下午", "午前", "午後", "오전", "오후"], ["am", "pm"] * 3, strict=True))
 CLOCK = re.compile(
-    r"(\d\d?)(?:[:.h]?(\d\d)(?:[:.]?(\d\d)(?:[.,:]\d+)?)?)?(?:[-\s]*([ap])\.?m\b\.?)?\s*(.*?)"
-    r"(?: \(.*\))?",
+    r"(\d\d?)(?:[:.h]?(\d\d)(?:[:.]?(\d\d)(?:[.,:]\d+)?)?)?(?:[-\s]*([ap])\.? ?m\b\.?)?\s*(.*?)"
+    r"(?: \(.*\)|\[.*\]|(?<=\d\d) [A-Z]{3,4})?",  # a zone's name, after its offset
     re.IGNORECASE,
 )
 
 
 def looks_dated(cell: str) -> bool:
-    return len(cell) < 80 and bool(DATED.fullmatch(cell))
+    return len(cell) < 100 and bool(DATED.fullmatch(cell))
 
 
 def read_dates(texts: list[str], order: str | None, source: str) -> Seconds:
@@ -79,6 +81,8 @@ def read_dates(texts: list[str], order: str | None, source: str) -> Seconds:
 
 def read_clock(text: str) -> tuple[int, str]:
     """Seconds since midnight, or UNREADABLE, and whatever follows the time: its zone."""
+    if half := HALVES.get(text[:2]):
+        text = text[2:].strip() + half
     if not (match := CLOCK.fullmatch(text or "00")):
         return UNREADABLE, ""
     hour, minute, second = (int(part or 0) for part in match.group(1, 2, 3))

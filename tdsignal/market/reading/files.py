@@ -1,16 +1,13 @@
 """From a path to a table, whatever the container. The first bytes decide, not the file's name."""
 
 import bz2
-import csv
 import gzip
 import io
-import json
 import lzma
 import mmap
 import re
 import zipfile
 import zlib
-from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 from typing import IO, TYPE_CHECKING, Any
@@ -19,6 +16,7 @@ import numpy as np
 import pyarrow as pa
 
 from tdsignal.errors import DataError
+from tdsignal.market.reading.documents import json_as_csv
 from tdsignal.market.reading.layout import Data, from_text
 from tdsignal.market.reading.names import is_known
 from tdsignal.market.reading.table import Table
@@ -34,7 +32,12 @@ HEAD_BYTES = 1 << 16
 MAX_ROWS = 30_000_000
 # Bars shrink about fivefold. A large file that shrank far more is refused before it fills memory.
 MAX_EXPANSION, ALWAYS_UNPACKED = 100, 50 * MB
-UNPACKERS: dict[bytes, Any] = {b"\x1f\x8b": gzip.open, b"BZh": bz2.open, b"\xfd7zXZ": lzma.open}
+UNPACKERS: dict[bytes, Any] = {
+    b"\x1f\x8b": gzip.open,
+    b"BZh": bz2.open,
+    b"\xfd7zXZ": lzma.open,
+    b"\x28\xb5\x2f\xfd": lambda file: pa.CompressedInputStream(file, "zstd"),
+}
 ENCODINGS = [
     *("utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32"),
     *("cp1252", "cp1250", "cp1251", "cp1254", "cp932", "gb18030", "cp949", "big5"),
@@ -58,7 +61,9 @@ def read_table(path: Path, least: int, decimal: str | None) -> Table:
         raise DataError(f"{name} cannot be read ({reason}). Export or copy it again.") from None
     data = _utf8(data, name)
     if re.match(rb'\s*(\[\s*[\[{]|\{\s*")', data):
-        table = from_text(_json_as_csv(bytes(data), name), name, least, decimal)
+        if len(data) > MAX_JSON_BYTES:
+            raise _too_large(name, f"{MAX_JSON_BYTES // MB} MB of JSON")
+        table = from_text(json_as_csv(bytes(data), name), name, least, decimal)
         return replace(table, unit="row", first=1)
     return from_text(data, name, least, decimal)
 
@@ -121,6 +126,8 @@ def _from_arrow(data: bytes, name: str) -> Table:
         file = pa.ipc.open_file(data)
         schema, rows = file.schema, 0
         batches = map(file.get_batch, range(file.num_record_batches))
+    if b'"period[' in (schema.metadata or {}).get(b"pandas", b""):
+        raise DataError(f"{name} holds pandas periods, not times. Save it after to_timestamp().")
     kept, size, count = [], 0, 0
     for batch in batches:
         kept.append(batch)
@@ -152,44 +159,3 @@ def _fitness(reading: "CharsetMatch") -> tuple[bool, int]:
     return "utf_8" in reading.could_be_from_charset and "\0" not in words[0], sum(
         map(is_known, words)
     )
-
-
-def _json_as_csv(data: bytes, name: str) -> bytes:
-    if len(data) > MAX_JSON_BYTES:
-        raise _too_large(name, f"{MAX_JSON_BYTES // MB} MB of JSON")
-    try:
-        if re.search(rb"[\]}]\s*\n[\[{]", data):  # one value a line
-            data = b"[" + re.sub(rb"(?<=[\]}])\s*\n(?=[\[{])", b",", data) + b"]"
-        rows = max(_row_lists(json.loads(data)), key=len, default=[])
-    except (ValueError, RecursionError) as error:
-        raise DataError(f"{name} is damaged JSON ({error}). Export it again.") from None
-    records = [_flat(row) for row in rows if isinstance(row, dict | list)]
-    text = io.StringIO()
-    writer = csv.DictWriter(text, list(dict.fromkeys(key for row in records for key in row)))
-    writer.writeheader()
-    writer.writerows(records)
-    return text.getvalue().encode(errors="replace")
-
-
-def _row_lists(value: Any) -> Iterator[list[Any]]:
-    """Every part of a JSON document that could be the rows."""
-    if isinstance(value, list):
-        yield value
-    elif isinstance(value, dict):
-        parts = value.values()
-        if all(isinstance(part, dict) for part in parts) and all(k[:1].isdigit() for k in value):
-            yield [{"time": time, **row} for time, row in value.items()]
-            return
-        lists = {key: part for key, part in value.items() if isinstance(part, list)}
-        if len(lists) > 1 and len(set(map(len, lists.values()))) == 1:  # one list a column
-            yield [dict(zip(lists, row, strict=True)) for row in zip(*lists.values(), strict=True)]
-        for part in parts:
-            yield from _row_lists(part)
-
-
-def _flat(row: dict[str, Any] | list[Any]) -> dict[str, Any]:
-    cells: dict[str, Any] = {}
-    for key, value in row.items() if isinstance(row, dict) else enumerate(row):
-        inner = value if isinstance(value, dict) else {"": value}
-        cells |= {f"{key} {part}".strip(): cell for part, cell in inner.items()}
-    return cells

@@ -30,8 +30,13 @@ def guess_columns(table: Table, chosen: Roles, settings: Settings) -> Roles:
         if _close_comes_first(block[order[0]], block[order[3]], head, settings, chosen):
             order[0], order[3] = order[3], order[0]
         roles = {role: after + first + at for role, at in zip(PRICES, order, strict=True)}
-        if first + 4 < len(numbers):
-            roles["volume"] = after + first + 4
+        low, high = numbers[first + order[2]], numbers[first + order[1]]
+        rest = range(first + 4, len(numbers))
+        # A column that stays within each bar's range is a mean price.
+        for at in (
+            at for at in rest if np.mean((low <= numbers[at]) & (numbers[at] <= high)) < 0.9
+        ):
+            roles.setdefault("volume", after + at)
         if first == 1 and times.clock is None and is_clock(table.columns[after]):
             roles |= {"date": times.date, "time": after}
         return roles | chosen
@@ -62,7 +67,7 @@ def _close_comes_first(
     # Either order of day and month shows which way the rows run.
     stamps = read_stamps(head, times.date, times.clock, replace(settings, date_order="dmy"))
     steps = np.sign(np.diff(stamps.written[stamps.readable]))
-    if len(one) < 20 or abs(steps.sum()) < 0.8 * len(one):
+    if len(one) < 6 or abs(steps.sum()) < 0.8 * len(one):
         return False
     if steps.sum() < 0:
         one, other = one[::-1], other[::-1]

@@ -6,17 +6,20 @@ import re
 import unicodedata
 
 PRICES = ("open", "high", "low", "close")
+SIDES = ("bid", "mid", "ask")
 
 # Within a role, an earlier name beats a later one.
 SPELLINGS = {
     "time": """
         date, day, tradedate, tradingday, datum, data, fecha, tarih, tanggal, ngày,
-        päivämäärä, dato, дата, 日付, 日付け, 日期, 交易日期, 날짜, 일자, dtyyyymmdd,
+        päivämäärä, dato, дата, 日付, 日付け, 日期, 交易日期, 날짜, 일자, dtyyyymmdd, dtyymmdd,
         yyyymmdd, datetime, timestamp, time, opentime, timeopen, starttime, start, begin,
         opendate, bartime, timeperiodstart, windowstart, tsevent, candlebegintime, unix,
-        unixtime, unixtimestamp, epoch, ts, t, dt, mts, zeit, uhrzeit, heure, hora, ora, czas,
-        tijd, saat, время, 時間, 时间, 日時, 時刻, 시간, hour""",
-    "close time": "closetime, timeclose, endtime, closedate",
+        unixtime, unixtimestamp, snapshottime, epoch, ts, t, dt, mts, zeit, uhrzeit,
+        heure, hora, ora, czas, tijd, saat, время, 時間, 时间, 日時, 時刻, 시간, hour, ticks""",
+    "close time": """
+        closetime, closingtime, timeclose, endtime, endingtime, timeend, barendtime, barendingtime,
+        closetimestamp, endtimestamp, closedate, enddate""",
     "open": """
         open, opening, o, first, eröffnung, eröffn, erster, eröffnungskurs, ouverture, ouv,
         apertura, abertura, otwarcie, açılış, pembukaan, mở, öppen, öppning, openen, откр,
@@ -30,7 +33,7 @@ SPELLINGS = {
         najniższy, düşük, terendah, thấp, lägst, lägsta, laag, мин, минимум, 安値, 低, 最低,
         最低价, 最低價, 저가""",
     "close": """
-        close, closing, c, closelast, schluss, schlusskurs, clôture, fermeture, cierre,
+        close, closing, c, closelast, schluss, schlusskurs, clôture, clot, fermeture, cierre,
         fechamento, chiusura, zamknięcie, kapanış, slot, закрытие, закр, 終値, 收盘, 收盘价,
         收盤, 收盤價, 收市, 종가, last, latest, zuletzt, letzter, dernier, último, ostatnio,
         şimdi, terakhir, lầncuối, senaste, laatste, settle, price, kurs, цена""",
@@ -53,14 +56,18 @@ NAMES = {role: [fold(name) for name in names.split(",")] for role, names in SPEL
 RANKS = {name: (role, rank) for role, names in NAMES.items() for rank, name in enumerate(names)}
 
 
+def unnumbered(header: str) -> str:
+    return re.sub(r"^\d+[a-z]?\. ", "", header)  # 1. open
+
+
 def meaning(header: str) -> tuple[str, int]:
     """A header's role, and its rank among that role's names. The role is empty if unknown."""
-    bare = fold(re.sub(r"[(\[].*?[)\]]|^\d+[a-z]?\. ", "", header))  # Open (USD), 1. open
+    bare = fold(re.sub(r"[(\[].*?[)\]]", "", unnumbered(header)))  # Open (USD)
     trimmed = re.sub("^(gmt|utc|local|px)|(gmt|utc|ms|px)$|price", "", bare)
     for name in (fold(header), bare, trimmed):
         if name in RANKS:
             return RANKS[name]
-    return ("volume", len(RANKS)) if bare.startswith("volume") else ("", 0)
+    return ("volume", len(RANKS)) if re.search("^volume|volume$", bare) else ("", 0)
 
 
 def is_known(header: str, role: str = "") -> bool:

@@ -11,7 +11,8 @@ from tdsignal.market.bars import Prices
 from tdsignal.market.reading.table import Table, distinct, is_numeric, sample
 from tdsignal.market.symbols import CURRENCIES
 
-DECORATION = re.compile(rf"[\s'\u2019\"=%€£¥₹₽₺₩]|(?:US|[ACR])?\$|zł|kr\.?|{CURRENCIES}")
+APOSTROPHE = r"^'|'$|['\u2019](?=\d\d\d)"  # not that of 150'04, a bond's price in 32nds
+DECORATION = re.compile(rf"[\s\"=%€£¥₹₽₺₩]|{APOSTROPHE}|(?:US|[ACR])?\$|zł|kr\.?|{CURRENCIES}")
 FORMS = {
     "point": re.compile(r"[-+]?([1-9]\d{0,2}(,\d\d\d?)*,\d{3}|\d*)(\.\d*)?([eE][-+]?\d+)?"),
     "comma": re.compile(r"[-+]?([1-9]\d{0,2}(\.\d{3})+|\d*)(,\d*)?([eE][-+]?\d+)?"),

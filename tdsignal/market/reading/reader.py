@@ -45,7 +45,7 @@ def read_bars(table: Table, settings: Settings) -> Bars:
     symbol, own = _symbol_rows(table, chosen, columns, settings)
     keep, findings = _rows_with_bars(table, times, columns, stamps, prices, own)
     step = spacing(stamps.utc if keep.all() else stamps.utc[keep], table.source)
-    time = trading_dates(stamps) if step >= DAY else stamps.utc
+    time = trading_dates(stamps, settings, times.closing) if step >= DAY else stamps.utc
     if times.closing and step < DAY:
         time = time + time % 2 - step  # from 13:59:59 or 14:00:00
 
@@ -76,9 +76,10 @@ def _symbol_rows(
 ) -> tuple[str, Mask | bool]:
     """The symbol that the table names, and the rows that are its own."""
     found = named(table, "symbol", chosen)
-    if not found or is_numeric(table.columns[found[0]]):
+    texts, codes = distinct(table.columns[found[0]]) if found else ([], np.empty(0, np.intp))
+    # One number throughout may be the vendor's own key. Several still tell instruments apart.
+    if not found or (is_numeric(table.columns[found[0]]) and len(texts) <= 2):
         return identify(table.tickers[columns.prices[-1]]).name, True
-    texts, codes = distinct(table.columns[found[0]])
     # A header that is repeated further down is no symbol.
     symbols = ["" if text == table.names[found[0]] else identify(text).name for text in texts]
     symbol = pick_symbol(list(dict.fromkeys(filter(None, symbols))), settings, table.source)

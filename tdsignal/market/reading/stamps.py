@@ -17,22 +17,29 @@ from tdsignal.market.clock import (
     Seconds,
     Zone,
     find_zone,
+    server_weeks,
     weekday,
     zone_setting,
 )
 from tdsignal.market.reading import epochs
-from tdsignal.market.reading.dates import UNREADABLE, looks_dated, read_clock, read_dates
-from tdsignal.market.reading.table import Column, Table, distinct, sample
+from tdsignal.market.reading.dates import HALVES, UNREADABLE, looks_dated, read_clock, read_dates
+from tdsignal.market.reading.table import SAMPLE_ROWS, Column, Table, distinct, sample
 from tdsignal.settings import Settings
 
 # Ways to part a date from its time of day. The last fits anything, and is six times slower.
 SPLITS = (
     r"^\W*(?P<date>\d{8}|\d{6})[-\sT_;]*(?P<clock>.*)$",
-    r"^(?P<date>[0-9./-]+)(?:[ T]+(?P<clock>[0-9][ -~]*))?$",
-    r"^(?P<date>.*?)(?:[\sT_,@-]+(?P<clock>\d\d?(?:[:h]\d\d|[- ]?[AaPp][Mm]\b).*))?$",
+    r"^(?P<date>[0-9]+[./-][0-9]+[./-][0-9]+)(?:[ TD]+(?P<clock>[0-9][ -~]*))?$",
+    rf"^(?P<date>.*?)(?:[\sT_,@-]+(?P<clock>(?:(?:{'|'.join(HALVES)}) ?)?"
+    r"\d\d?(?:[:h]\d\d|[- ]?[AaPp][Mm]\b).*))?$",
 )
 BARE_CLOCK = re.compile(r"\d\d?[:h]\d\d.*|\d\d?(\.\d\d){1,2}|\d{1,6}|\d\d? ?[APap][Mm]")
-HAS_CLOCK = re.compile(r"\d[:h]\d\d|\d[- ]?[ap]m\b|\d{6}[-\sT_;]+\d|^\d{12}(\d\d)?$", re.IGNORECASE)
+HAS_CLOCK = re.compile(
+    r"\d[:h]\d\d|\d[- ]?[ap]m\b|\d{6}[-\sT_;]+\d|^\d{12}(\d\d)?$|\d{4} \d\d?\.\d\d", re.IGNORECASE
+)
+ZONE_IN_HEADER = re.compile(
+    r"((?:utc|gmt)(?: ?[-+][\d:]+)?)|\((\w+/\w+)\)|[ (_]([a-z]{1,3}t)\)?$", re.IGNORECASE
+)
 
 
 class Stamps(NamedTuple):
@@ -47,7 +54,7 @@ class Stamps(NamedTuple):
 
 def read_stamps(table: Table, date: int, clock: int | None, settings: Settings) -> Stamps:
     """The times in column `date`, with the time of day from column `clock` if they have none."""
-    zone = _stated_zone(table.names[date], settings)
+    zone = _stated_zone(table, date, clock, settings)
     stamps = _read_column(table, table.columns[date], zone, settings.date_order)
     if clock is None or (stamps.written[stamps.readable] % DAY).any():
         return stamps
@@ -59,41 +66,48 @@ def unreadable_time(table: Table, date: int, clock: int | None, row: int) -> Dat
     return table.error(row, f"{cells} is not a time. Mend that row, or check --date-order.")
 
 
-def trading_dates(stamps: Stamps) -> Seconds:
+def trading_dates(stamps: Stamps, settings: Settings, closing: bool = False) -> Seconds:
     """Midnight of the date that each daily bar trades on.
 
     A stamp in UTC may fall on the evening before: New York's 17:00 opens the next day's bar, and
     Tokyo's midnight is 15:00. Such stamps show as bars on Sundays, or as two on one date.
     """
-    readable = stamps.readable
-    for seconds in (stamps.written, stamps.utc):
-        if not (seconds[readable] % DAY).any():
-            return seconds
-    written = stamps.written[readable]
+    readable, dates = stamps.readable, stamps.written.copy()
+    written, utc = stamps.written[readable], stamps.utc[readable]
+    for seconds in (written, utc, zone_setting(settings.tz).wall(utc)):
+        if not (seconds % DAY).any():
+            dates[readable] = seconds - DAY * closing
+            return dates
 
-    def oddness(dates: Seconds) -> int:
+    def oddness(dates: Seconds) -> float:
         weekend = int(np.count_nonzero(weekday(dates) >= SATURDAY))
         # A market that trades every day has bars at weekends however its stamps are read.
-        return (weekend if weekend < len(dates) / 4 else len(dates)) - 2 * len(np.unique(dates))
+        if weekend >= len(dates) / 4:
+            weekend = len(dates) - (dates is later and not closing)
+        return weekend - 2 * len(np.unique(dates))
 
-    dates = stamps.written.copy()
-    dates[readable] = min(written // DAY * DAY, (written + 12 * HOUR) // DAY * DAY, key=oddness)
+    same, later = written // DAY * DAY, (written + 12 * HOUR) // DAY * DAY
+    # No day opens at 15:20, nor in the afternoon of a clock that is ahead of UTC.
+    may_open = np.mean((written % (HOUR // 2) == 0) & (written <= utc)) > 0.5
+    dates[readable] = min(same, later, key=oddness) if may_open else same
     return dates
 
 
 def precision(column: Column) -> int:
     """How well a column tells the time: 0 not at all, 1 the date, 2 the minute, 3 the zone too."""
     if pa.types.is_timestamp(column.type):
-        return 3 if column.type.tz else 2
+        times = to_numpy(column.slice(0, SAMPLE_ROWS))
+        return 1 if (times == times.astype("datetime64[D]")).all() else 3 if column.type.tz else 2
     if pa.types.is_date(column.type):
         return 1
     cells = sample(column)
     dated = [cell for cell in cells if looks_dated(cell)]
     if 2 * len(dated) <= len(cells):
         return 0
-    # Unix times that a spreadsheet has rounded to 1.6E+09 repeat.
+    # Unix times that a spreadsheet has rounded to 1.6E+09 repeat, and closing ones end in 9.
     if epochs.NUMBER.fullmatch(dated[0]) and abs(float(dated[0].replace(",", "."))) >= 1e8:
-        return 3 if len(set(dated)) > len(dated) / 2 or len(dated) == 1 else 1
+        repeats = len(set(dated)) <= len(dated) / 2
+        return 1 if repeats else 2 if dated[0].endswith("9") else 3
     if not HAS_CLOCK.search(dated[0]):
         return 1
     return 3 if re.search(r":\d\d.*(Z|UTC|GMT|[-+]\d\d:?\d\d)$", dated[0]) else 2
@@ -119,7 +133,9 @@ def _read_column(table: Table, column: Column, zone: Zone | None, order: str | N
         if epochs.are_days(numbers):
             return _in_zone(epochs.from_days(numbers), zone)
         if not epochs.are_digits(numbers):
-            return _in_zone(epochs.from_unix(numbers), Zone())
+            # Unix time is UTC, except that MetaTrader counts it by its server's clock.
+            seconds = epochs.from_unix(numbers)
+            return _in_zone(seconds, zone if server_weeks(seconds[seconds > 0]) else Zone())
         column = epochs.as_digits(numbers)
     dates, clocks = _split(column)
     texts, codes = distinct(dates)
@@ -127,11 +143,18 @@ def _read_column(table: Table, column: Column, zone: Zone | None, order: str | N
     return _in_zone(days, zone) if clocks is None else _with_clock(days, clocks, zone, table)
 
 
-def _stated_zone(header: str, settings: Settings) -> Zone | None:
+def _stated_zone(table: Table, date: int, clock: int | None, settings: Settings) -> Zone | None:
     """The zone of stamps that carry none: from a header such as Gmt time, or from the setting."""
     setting = zone_setting(settings.tz)
-    match = re.search(r"\(([A-Z]{3,4}|\w+/\w+|(?:UTC|GMT)[-+][\d:]+)\)|(?i:(gmt|utc))", header)
-    own = find_zone(match[1] or match[2]) if match else None
+    headers = [table.names[at] for at in (date, clock) if at is not None]
+    match = next(filter(None, map(ZONE_IN_HEADER.search, headers)), None)
+    own = find_zone(match[1] or match[2] or match[3]) if match else None
+    unknown = match and not own and re.fullmatch(r"\([A-Z]+\)", match[0])
+    if unknown and setting == Zone() and (clock is not None or precision(table.columns[date]) == 2):
+        raise DataError(
+            f"{table.source}: the header's {unknown[0]} could be several zones. Give it as --tz, "
+            "such as Asia/Kolkata or UTC+8."
+        )
     # Vendors use names such as EET loosely, so only UTC in a header beats the setting.
     return own if setting == Zone() or own == Zone() else setting
 

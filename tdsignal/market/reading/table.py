@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from tdsignal.errors import DataError
 from tdsignal.market.arrow import from_numpy, to_numpy
+from tdsignal.market.reading.names import SIDES
 
 Column: TypeAlias = pa.ChunkedArray
 Codes = NDArray[np.intp]
@@ -80,6 +81,9 @@ def from_frame(frame: Any, source: str) -> Table:
     if names.nlevels == 2:  # yfinance has prices over tickers, or tickers over prices
         upper, lower = names.get_level_values(0), names.get_level_values(1)
         names, tickers = (lower, upper) if "close" in map(_lower, lower) else (upper, lower)
+    if set(map(_lower, tickers)) <= {*SIDES, "price", "volume"}:  # as from resample().ohlc()
+        names = [f"{group} {name}" for group, name in zip(tickers, names, strict=True)]
+        tickers = [""] * len(names)
     values = [*index, *(frame.iloc[:, at] for at in range(frame.shape[1]))]
     return Table(
         source,

@@ -43,7 +43,7 @@ def guided_points(plan: Plan, score: Callable[[Points], NDArray[np.float64]]) ->
     except ImportError:
         raise SettingsError('search: optuna needs that extra: pip install ".[optuna]"') from None
     optuna.logging.set_verbosity(optuna.logging.ERROR)
-    sampler = optuna.samplers.TPESampler(seed=plan.search_seed, constant_liar=True)
+    sampler = optuna.samplers.TPESampler(seed=plan.search_seed)
     study = optuna.create_study(direction="maximize", sampler=sampler)
     spare = list(map(tuple, blind_points(plan).tolist()))
     wanted, tried = len(spare), dict[tuple[int, ...], None]()

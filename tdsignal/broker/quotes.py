@@ -43,9 +43,8 @@ def rate_at(desk: Record, price: float, moment: int, i: int) -> float:
 
 @inline
 def quoted_alike(rule: Record, other: Record) -> bool:
-    alike = (rule.file_spread == other.file_spread) & (
-        rule.rollover_spread == other.rollover_spread
-    )
+    alike = (rule.file_spread == other.file_spread) & (rule.min_spread == other.min_spread)
+    alike &= rule.rollover_spread == other.rollover_spread
     for term in range(3):
         alike &= rule.spread[term] == other.spread[term]
     for term in range(4):
@@ -77,7 +76,7 @@ def fetch(desk: Record, tape: Columns) -> None:
 def quote(desk: Record, rule: Record) -> None:
     for i in range(0, desk.bars + WIDTH, WIDTH):
         spread = distance(rule.spread, load(desk.bar_open, i), load(desk.atr, i))
-        spread += rule.file_spread * load(desk.file_spread, i)
+        spread = max(spread, rule.min_spread) + rule.file_spread * load(desk.file_spread, i)
         for moment in range(3):
             times = 1.0 + (rule.rollover_spread - 1) * load(desk.wide[moment], i)
             store(desk.spread[moment], i, spread * times)

@@ -69,6 +69,7 @@ RULE = _record(
     sizing=COUNT,
     size=FLOAT,
     spread=DISTANCE,
+    min_spread=FLOAT,
     file_spread=FLOAT,
     rollover_spread=FLOAT,
     slips=COUNT,

@@ -24,6 +24,7 @@ from tdsignal.settings.values import MINUTES_A_DAY
 
 SIDE_COST_SETTINGS = (
     "spread",
+    "min_spread",
     "rollover_spread",
     "slippage",
     "commission",
@@ -66,7 +67,7 @@ def side_cost(tape: Tape, settings: Settings) -> Prices:
     def distance(terms: Prices) -> Prices:
         return terms[FIXED] + terms[OF_PRICE] * bars.close + terms[OF_ATR] * tape.atr
 
-    cost = distance(rule["spread"] / 2)
+    cost = np.maximum(distance(rule["spread"] / 2), rule["min_spread"] / 2)
     if rule["file_spread"] and bars.spread is not None:
         cost += bars.spread / 2
     cost[tape.rollover_next] *= rule["rollover_spread"]
@@ -116,6 +117,8 @@ def _set_account(rules: Rules, batch: Batch) -> None:
 
 def _set_costs(rules: Rules, batch: Batch, factor: Prices) -> None:
     rules["spread"] = _distances(batch, "spread") * factor
+    least = batch.column("min_spread") * batch.column("pip") * factor[:, 0]
+    rules["min_spread"] = least * (rules["spread"][:, OF_PRICE] > 0)
     rules["slippage"] = _distances(batch, "slippage") * factor
     rules["slips"] = rules["slippage"].any(axis=1)
     rules["file_spread"] = batch.column("spread", _is_file) * factor[:, 0]

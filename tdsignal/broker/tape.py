@@ -11,8 +11,8 @@ from numpy.typing import NDArray
 from tdsignal.broker.records import CLOSE, INSIDE, OPEN
 from tdsignal.errors import DataError
 from tdsignal.market.bars import Bars, Prices
-from tdsignal.market.clock import DAY, HOUR, WEEK, Seconds, new_york_seconds
-from tdsignal.market.instruments import conversion_symbols, money
+from tdsignal.market.clock import DAY, HOUR, WEEK, Seconds, new_york_seconds, zone_setting
+from tdsignal.market.instruments import conversion_symbols, money, usual_currency
 from tdsignal.market.symbols import identify
 from tdsignal.settings import Settings
 
@@ -64,7 +64,7 @@ class Tape:
 
     @property
     def rollover(self) -> NDArray[np.bool_]:
-        """Whether each bar is intraday and opens from 17:00 until 19:00 New York."""
+        """Whether each bar opens from 17:00 until 19:00 New York."""
         return self.wide[OPEN]
 
     @property
@@ -104,8 +104,8 @@ def lay_tape(bars: Bars, settings: Settings, conversion: Bars | None = None) -> 
     currency, rate = settings.account_currency or symbol.quote, None
     if pairs and conversion is None:
         message = "The account is in %s: converting to %s needs bars of %s or %s."
-        logging.getLogger("tdsignal").warning(message, symbol.quote, currency, *pairs)
-        currency = symbol.quote
+        asked, currency = currency, usual_currency(symbol)
+        logging.getLogger("tdsignal").warning(message, currency, asked, *pairs)
     elif pairs and conversion is not None:
         rate = _conversion_rate(bars, conversion, settings)
         if money(identify(conversion.symbol).quote) != money(currency):
@@ -122,7 +122,7 @@ def lay_tape(bars: Bars, settings: Settings, conversion: Bars | None = None) -> 
         _average_true_range(bars),
         (_days_and_seconds(bars.time.view(np.int64))[1] // 60).astype(np.int16),
         *_swap_nights(bars, days, seconds),
-        _wide_moments(bars, seconds),
+        _wide_moments(bars, seconds, settings.tz),
     )
 
 
@@ -164,14 +164,21 @@ def _swap_nights(
     return nights, nights_inside, financed.cumsum(out=financed)
 
 
-def _wide_moments(bars: Bars, seconds: NDArray[np.int32]) -> NDArray[np.bool_]:
+def _wide_moments(bars: Bars, seconds: NDArray[np.int32], tz: str) -> NDArray[np.bool_]:
     wide = np.zeros((NEXT_OPEN + 1, len(bars)), np.bool_)
-    if bars.intraday:
-        closes = seconds + (bars.bar_seconds - DAY)  # in seconds after the next rollover
-        wide[OPEN] = seconds < WIDE_FOR
-        wide[INSIDE] = wide[OPEN] | (closes > 0)
-        wide[CLOSE] = (closes <= WIDE_FOR - DAY) | (closes > 0) & (closes <= WIDE_FOR)
-        wide[NEXT_OPEN] = (closes < WIDE_FOR - DAY) | (closes >= 0) & (closes < WIDE_FOR)
+    if not bars.intraday:
+        # On MetaTrader's usual clock, midnight is the rollover and every day opens in it.
+        opens = zone_setting(tz).utc(bars.time.view(np.int64)).view("datetime64[s]")
+        wide[OPEN] = wide[NEXT_OPEN] = new_york_seconds(opens) % DAY == ROLLOVER
+        return wide
+    closes = seconds + (bars.bar_seconds - DAY)  # in seconds after the next rollover
+    wide[OPEN] = seconds < WIDE_FOR
+    wide[INSIDE] = wide[OPEN] | (closes > 0)
+    wide[CLOSE] = (closes <= WIDE_FOR - DAY) | (closes > 0) & (closes <= WIDE_FOR)
+    wide[NEXT_OPEN] = (closes < WIDE_FOR - DAY) | (closes >= 0) & (closes < WIDE_FOR)
+    # A 4h bar stamped Sunday 20:00 has its first price when the week opens, at the rollover.
+    after_weekend = np.flatnonzero(np.diff(bars.time.view(np.int64)) > DAY) + 1
+    wide[OPEN, after_weekend] = wide[INSIDE, after_weekend]
     return wide
 
 

@@ -55,16 +55,24 @@ SILVER_OUNCES = 5_000.0
 
 
 def with_instrument(settings: Settings, bars: Bars) -> Settings:
-    """`settings` with every instrument setting filled in. Only the first bar's price counts."""
+    """`settings` with every instrument setting filled in. Only the first bars' prices count."""
     saved = _saved(settings, bars)
     given = _set_in({name: getattr(settings, name) for name in INSTRUMENT_SETTINGS})
-    usual = _usual(identify(bars.symbol), float(bars.open[0]), saved | given)
-    if not bars.intraday:
-        usual["rollover_spread"] = 1.0
+    usual = _usual(identify(bars.symbol), bars, saved | given)
     saved_pip = saved.get("pip", given.get("pip", usual["pip"]))
     pip = given.get("pip", saved_pip)
-    filled = _in_pips(usual, usual["pip"] / pip) | _in_pips(saved, saved_pip / pip) | given
-    return replace(settings, **filled)
+    filled = _in_pips(usual, usual["pip"] / pip) | _in_pips(saved, saved_pip / pip)
+    if "spread" in given:
+        filled["min_spread"] = 0.0
+    return replace(settings, **filled | given)
+
+
+def meets_min_spread(settings: Settings, bars: Bars) -> bool:
+    """Whether prices fall so low that a spread in percent is raised to `min_spread`."""
+    spread, least = settings.spread, (settings.min_spread or 0) * (settings.pip or 0)
+    if not (least and isinstance(spread, Distance) and spread.unit == "%"):
+        return False
+    return bool(spread.value / 100 * bars.open.min() < least)
 
 
 def conversion_symbols(settings: Settings, bars: Bars) -> tuple[str, ...]:
@@ -93,27 +101,41 @@ def _set_in(values: Mapping[str, Any]) -> dict[str, Any]:
 
 def _in_pips(values: Mapping[str, Any], ratio: float) -> dict[str, Any]:
     """The same price distances, counted in pips that are `ratio` times smaller."""
-    return {
-        name: Distance(float(f"{value.value * ratio:.12g}"))
-        if isinstance(value, Distance) and value.unit == "pips" and ratio != 1
-        else value
-        for name, value in values.items()
-    }
+
+    def scaled(name: str, value: Any) -> Any:
+        if isinstance(value, Distance) and value.unit == "pips":
+            return Distance(_tidy(value.value * ratio))
+        return _tidy(value * ratio) if name == "min_spread" else value
+
+    return {name: value if ratio == 1 else scaled(name, value) for name, value in values.items()}
 
 
-def _usual(symbol: Symbol, price: float, chosen: Mapping[str, Any]) -> dict[str, Any]:
-    terms = _terms(symbol)
+def _tidy(value: float) -> float:
+    return float(f"{value:.12g}")
+
+
+def _usual(symbol: Symbol, bars: Bars, chosen: Mapping[str, Any]) -> dict[str, Any]:
+    terms, price = _terms(symbol), float(bars.open[0])
     dollar_pair = symbol.kind == "fx" and symbol.base == "USD"
-    unit_worth = 1.0 if dollar_pair else price
+    unit_worth, pip = 1.0 if dollar_pair else price, _pip(symbol, price)
     lot_worth = chosen.get("contract_size", terms.contract_size) * unit_worth
+    # Closes bounce between bid and ask, which looks like an edge if the spread is under a tick.
+    ticks = (10.0**-bars.digits * (bars.digits >= 2), pip * (symbol.kind == "stock"))
+    floored = terms.spread.unit == "%" and "spread" not in chosen
     return {
         **{name: value for name, value in terms._asdict().items() if name in INSTRUMENT_SETTINGS},
+        "min_spread": _tidy(max(ticks) / pip) if floored else 0.0,
         "slippage": FREE,
         "commission": 0.0,
-        "account_currency": "USD" if dollar_pair else money(symbol.quote),
-        "pip": _pip(symbol, price),
+        "account_currency": usual_currency(symbol),
+        "pip": pip,
         "lot_step": min(terms.lot_step, _power_of_ten(terms.step_worth / lot_worth)),
     }
+
+
+def usual_currency(symbol: Symbol) -> str:
+    """An account currency that the symbol's own price can convert its profit to."""
+    return "USD" if symbol.kind == "fx" and symbol.base == "USD" else money(symbol.quote)
 
 
 def _terms(symbol: Symbol) -> Terms:

@@ -10,16 +10,19 @@ from numpy.typing import NDArray
 
 from tdsignal.errors import DataError
 from tdsignal.market.bars import Bars, Finding
+from tdsignal.market.clock import DAY, HOUR, WEEK, Seconds, Zone, zone_setting
 from tdsignal.market.reading.columns import named, time_columns
 from tdsignal.market.reading.files import read_table
-from tdsignal.market.reading.stamps import read_stamps, trading_dates, unreadable_time
+from tdsignal.market.reading.stamps import Stamps, read_stamps, trading_dates, unreadable_time
 from tdsignal.market.reading.table import Table, distinct, from_frame
 from tdsignal.market.repairs import counted
 from tdsignal.market.symbols import identify
 from tdsignal.settings import Settings
+from tdsignal.settings.values import timeframe_name
 
 FULL_VOTE = 100
 CELLS_IN_A_ROW = 2
+EVIDENCE_ROWS = 10  # fewer show no timeframe
 SPELLINGS = {
     1: r"\+?1([.,]0*)?|buy|long|true",
     0: r"[-+]?0([.,]0*)?|hold|neutral|false|",
@@ -36,6 +39,7 @@ def read_signals(
     else:
         table = from_frame(source, "The signals")
     rows, times, signals = _timed_signals(table, bars, settings)
+    _refuse_longer_bars(times, bars, settings, table.source)
     opens = bars.time.view(np.int64)
     at = np.minimum(np.searchsorted(opens, times), len(bars) - 1)
     matched = opens[at] == times
@@ -94,7 +98,37 @@ def _timed_signals(table: Table, bars: Bars, settings: Settings) -> tuple[NDArra
         if len(set(symbols) - {""}) > 1:
             timed = timed & (symbols == bars.symbol)[codes]
     rows = np.flatnonzero(timed)
-    return rows, (stamps.utc if bars.intraday else trading_dates(stamps))[rows], signals[rows]
+    return rows, (stamps.utc if bars.intraday else _dates(stamps, settings))[rows], signals[rows]
+
+
+def _dates(stamps: Stamps, settings: Settings) -> Seconds:
+    """Days end at midnight in `tz`, so a signal from after that belongs to the next bar."""
+    dates, timed = trading_dates(stamps, settings), stamps.readable
+    if (stamps.written[timed] % DAY).any():
+        wall = zone_setting(settings.tz).wall(stamps.utc[timed])
+        dates[timed] = np.maximum(dates[timed], wall - wall % DAY)
+    return dates
+
+
+def _refuse_longer_bars(times: Seconds, bars: Bars, settings: Settings, source: str) -> None:
+    """A day's signal is stamped with its open, and on hourly bars would be traded a day early."""
+    times = np.unique(times)
+    if len(times) < EVIDENCE_ROWS or (step := int(np.median(np.diff(times)))) <= bars.bar_seconds:
+        return
+    if bars.intraday and step > DAY - 2 * HOUR:
+        # Once a day is a strategy's own rhythm, unless it is at midnight.
+        zones = (Zone(), zone_setting(settings.tz))
+        like_bars = any(not (zone.wall(times) % DAY).any() for zone in zones)
+        step = WEEK if step >= WEEK else DAY
+    else:
+        like_bars = np.mean(np.diff(times) == step) > 0.7 and (DAY % step == 0 or step == WEEK)
+    if like_bars:
+        longer = timeframe_name(step)
+        raise DataError(
+            f"{source}: the times look like those of {longer} bars. On {bars.tf} bars such signals "
+            f"would be traded before they are known. Give --tf {longer} or, if each is known when "
+            f"its {bars.tf} bar closes, add rows of 0 for the bars between."
+        )
 
 
 def _signal(text: str) -> float:

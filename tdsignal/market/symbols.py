@@ -41,6 +41,9 @@ INDICES = {
     "^HSI": ("HKD", "HK50"),
     "^AXJO": ("AUD", "AUS200"),
     "^NSEI": ("INR", "NIFTY", "NIFTY50"),
+    # Brokers' oil is financed as their indices are.
+    "CL=F": ("USD", "USOIL", "XTIUSD", "WTICOUSD"),
+    "BZ=F": ("USD", "UKOIL", "XBRUSD", "BCOUSD"),
 }
 # The currency of each of Yahoo's exchange suffixes.
 EXCHANGES = {
@@ -72,7 +75,7 @@ def identify(text: str) -> Symbol:
         return Symbol(name, "fx", match[1], match[2], name)
     root = re.split("[._]", name)[0]  # as in US500.cash
     for ticker, (currency, *others) in INDICES.items():
-        if root in (ticker, *others):
+        if root in others or (root == ticker and "^" in root):
             return Symbol(root, "index", "", currency, ticker)
     if re.fullmatch(r"\^[A-Z0-9.-]+", name):
         return Symbol(name, "index", "", "USD", name)

@@ -62,7 +62,7 @@ def run_summary(market: Market, ledger: Ledger, statistics: dict[str, Any]) -> d
         "price_side": bars.price_side,
         "bars_origin": bars.origin,
         "bars_hash": bars.digest,
-        "data_warnings": " ".join(f.message for f in market.findings if f.serious) or None,
+        "data_warnings": market.doubts,
     }
 
 

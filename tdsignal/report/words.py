@@ -3,6 +3,7 @@
 from typing import TYPE_CHECKING, Any
 
 from tdsignal.broker import STATISTICS
+from tdsignal.market.instruments import meets_min_spread
 from tdsignal.research.luck import Luck
 from tdsignal.research.luck.verdict import COST_STRESS, p_text
 from tdsignal.research.market import Market
@@ -61,8 +62,11 @@ def conditions(market: Market, start: int, statistics: dict[str, Any]) -> dict[s
     counted += f" ({statistics['bars_per_year']:,.0f} a year)"
     learnt = f", after {start:,} to learn from" * (start > 0 and market.signals is None)
     spread = "the file's spread" if s.spread == "file" else f"spread {distance(s.spread)}"
+    if s.min_spread and meets_min_spread(s, bars):
+        spread += f" but at least {distance(Distance(s.min_spread))}"
+    widens = s.rollover_spread != 1 and bool(market.tape.wide.any())
     costs = [
-        spread + f" (x{setting(s.rollover_spread)} at the rollover)" * (s.rollover_spread != 1),
+        spread + f" (x{setting(s.rollover_spread)} at the rollover)" * widens,
         f"slippage {distance(s.slippage)}" * bool(s.slippage and s.slippage.value),
         f"commission {setting(s.commission)} a lot" * bool(s.commission),
         f"fee {setting(s.fee_pct)}%" * bool(s.fee_pct),
@@ -111,10 +115,10 @@ def luck_lines(luck: Luck) -> dict[str, str]:
     if luck.shift_p_value is not None:
         lines["Timing"] = f"{p_text(luck.shift_p_value)} against the same positions at other times"
     if luck.trades:
-        unit = {"pips": " pips", "x": " times the file's"}.get(luck.break_even_unit or "")
+        unit = {"pips": " pips", "x": " times the one paid"}.get(luck.break_even_unit or "")
         even = "loses even with no spread"
         if luck.break_even_spread is not None:
-            even = f"breaks even at a spread of {luck.break_even_spread:.3g}"
+            even = f"breaks even at a spread of {_amount(float(f'{luck.break_even_spread:.3g}'))}"
             even += unit or luck.break_even_unit or ""
         stressed = figure("net_profit", luck.stressed_profit)
         lines["Headroom"] = f"{even}; {stressed} at {COST_STRESS}x the costs"
@@ -182,6 +186,4 @@ def warnings(market: Market, statistics: dict[str, Any]) -> list[str]:
     lines = [f"{statistics[name]:,} {text}" for name, text in counted.items() if statistics[name]]
     if statistics["wiped_out"]:
         lines.insert(0, "The account was wiped out, and stopped trading.")
-    if serious := [finding.message for finding in market.findings if finding.serious]:
-        lines.insert(0, " ".join(serious))
-    return lines
+    return [market.doubts, *lines] if market.doubts else lines

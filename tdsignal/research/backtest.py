@@ -1,7 +1,7 @@
 """One configuration in full, with the evidence on whether its result was luck."""
 
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -14,7 +14,7 @@ from tdsignal.learner.run import Votes, new_journal
 from tdsignal.research.engine import vote
 from tdsignal.research.luck import Luck, judge
 from tdsignal.research.market import Market
-from tdsignal.research.variants import Variants, later_starts, other_seeds, traded
+from tdsignal.research.variants import Variants, growth_share, later_starts, other_seeds, traded
 
 
 class Learnt(NamedTuple):
@@ -62,6 +62,8 @@ def run_backtest(market: Market) -> Backtest:
         figures, luck = statistics_of(market, ledger), judge(market, [leg], ledger)
         both = {"seeds": seeds and traded(market, seeds), "starts": starts and starts.result()}
     variants = {name: runs for name, runs in both.items() if runs}
+    if "starts" in variants:
+        luck = replace(luck, start_share=growth_share(figures["return_pct"], variants["starts"]))
     return Backtest(market, leg.votes, ledger, figures, learnt, luck, variants)
 
 

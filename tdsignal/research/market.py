@@ -40,6 +40,15 @@ class Market:
     def stop(self) -> int:
         return len(self.bars)
 
+    @property
+    def doubts(self) -> str | None:
+        """The serious findings, in one line."""
+        found = [finding.message for finding in self.findings if finding.serious]
+        spreads = self.bars.spread if self.settings.spread == "file" else None
+        if spreads is not None and (free := np.mean(spreads[self.start :] == 0)) > 0.05:
+            found.append(f"the file's spread is 0 on {free:.0%} of the bars, which trade for free")
+        return "; ".join(found) or None
+
     def with_bars(self, bars: Bars) -> "Market":
         """The same market with other prices at the same times."""
         return replace(self, bars=bars, tape=lay_tape(bars, self.settings, self.conversion))

@@ -37,6 +37,7 @@ def latest_call(settings: Settings, supplied: Supplied, now: int) -> dict[str, A
         "position": run.ledger.held,
         "age_seconds": now - int(bars.time[-1].astype(np.int64)) - bars.bar_seconds,
         "stale": is_stale(bars, now),
+        "data_warnings": market.doubts,
     }
     if run.learnt:
         last = run.learnt.journal[-1]

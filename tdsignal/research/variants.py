@@ -45,6 +45,12 @@ def later_starts(market: Market) -> Variants | None:
     return traded(market, done)
 
 
+def growth_share(return_pct: float, others: Variants) -> float | None:
+    """The others' median growth over this one, in logarithms, as a share compounds."""
+    own, usual = np.log1p(np.maximum([return_pct, np.median(others.return_pct)], -99.99) / 100)
+    return float(usual / own) if own > 0 else None
+
+
 def traded(market: Market, done: Votes) -> Variants | None:
     sound, span = np.flatnonzero(done.healthy_bars == market.stop), (market.start, market.stop)
     if not len(sound):

@@ -168,6 +168,8 @@ class Settings:
 
     spread: Distance | Literal["file"] | None = _setting(
         COSTS, SPREAD, None, "Ask minus bid; file uses the bars' own column.", BY_INSTRUMENT)
+    min_spread: float | None = _setting(
+        COSTS, number(0), None, "Pips that a spread in percent never falls below.", BY_INSTRUMENT)
     rollover_spread: float | None = _setting(
         COSTS, number(1, 1000), None, "Times the spread, from 17:00 to 19:00 New York.",
         BY_INSTRUMENT)

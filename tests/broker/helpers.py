@@ -89,6 +89,7 @@ CHOICES = {
     "trailing_stop": [15, "0.2%", "2atr"],
     "max_bars": [1, 2, 7],
     "spread": [0, 3, "0.02%", "0.05atr", "file"],
+    "min_spread": [0, 4],
     "rollover_spread": [1, 10],
     "slippage": [1, "0.01%", "0.02atr"],
     "commission": [3.5],

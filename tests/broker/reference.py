@@ -197,11 +197,15 @@ class Reference:
         self.rate_before, self.rate = (1, 1) if self.rates is None else self.rates[[before, t]]
 
         usual = bars.spread[t] if s.spread == "file" else self.distance(s.spread, bars.open[t])
+        if getattr(s.spread, "unit", "") == "%":
+            usual = max(usual, s.min_spread * s.pip)
         spreads = []
         for minute in range(0, bars.bar_seconds // 60 if bars.intraday else 1, 15):
             hour = (self.times[t] + timedelta(minutes=minute)).astimezone(NEW_YORK).hour
             spreads.append(usual * (s.rollover_spread if bars.intraday and hour in (17, 18) else 1))
         self.inner_spread = inner = max(spreads)
+        if t and self.times[t] - self.times[t - 1] > timedelta(days=1):
+            spreads = [inner, spreads[-1]]
         above_bid = {"bid": 0, "mid": 0.5, "ask": 1}[s.price_side or bars.price_side]
         self.bid, self.ask = {}, {}
         moments = {"open": spreads[0], "close": spreads[-1], "high": inner, "low": inner}

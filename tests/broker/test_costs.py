@@ -68,6 +68,18 @@ def test_a_long_bar_that_spans_the_rollover_does_not_fill_on_the_dip():
         assert figures(one_lot(spans, [vote], spread=1, **raw))["net_profit"] <= 0
 
 
+def test_the_weeks_first_long_bar_opens_at_the_rollover():
+    times = ["2022-01-07T20", "2022-01-09T20", "2022-01-10T00", "2022-01-10T04"]
+    ledger = one_lot(make_bars([1.25] * 4, tf="4h", times=times), [100], spread=1, max_bars=1)
+    assert ledger.trades["profit"] == approx([-50])
+
+
+@pytest.mark.parametrize("first", ["2022-01-03", "2022-07-04"])
+def test_metatraders_days_open_at_the_rollover(first):
+    ledger = one_lot(make_bars([1.25] * 3, tf="1d", first=first), [100], spread=1, tz="NY+7")
+    assert ledger.trades["profit"] == approx([-50])
+
+
 def test_daily_bars_pay_the_usual_spread():
     bars = make_bars([1.25] * 3, tf="1d", first="2022-01-03")
     ledger = one_lot(bars, [-100], spread=1, rollover_spread=5)
@@ -165,9 +177,10 @@ def test_the_learner_is_told_the_cost_of_a_fill_at_the_next_open(symbol, price, 
 def test_side_cost_depends_on_no_setting_but_those_it_names():
     bars = rough_bars(np.random.default_rng(0), 50)
     tape = lay_tape(bars, settings_for(bars))
-    usual = side_cost(tape, settings_for(bars))
+    base = {"spread": "0.01%"}
+    usual = side_cost(tape, settings_for(bars, **base))
     for name, values in CHOICES.items():
-        changed = side_cost(tape, settings_for(bars, **{name: values[-1]}))
+        changed = side_cost(tape, settings_for(bars, **base | {name: values[-1]}))
         assert np.array_equal(changed, usual) == (name not in SIDE_COST_SETTINGS), name
 
 

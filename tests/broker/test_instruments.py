@@ -3,9 +3,11 @@
 from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 import pytest
 from pytest import approx
 
+import tdsignal
 from benchmarks.series import random_bars
 from tdsignal.market.instruments import conversion_symbols, with_instrument
 from tdsignal.settings import Distance, parse, resolve
@@ -41,7 +43,7 @@ def assert_meaningful(bars):
 def test_every_class_trades_and_pays(symbol, price):
     bars = random_bars(200)
     scaled = {name: getattr(bars, name) * price / 1.25 for name in ("open", "high", "low", "close")}
-    assert_meaningful(replace(bars, symbol=symbol, **scaled))
+    assert_meaningful(replace(bars, symbol=symbol, digits=5 - int(np.log10(price)), **scaled))
 
 
 @pytest.mark.parametrize("name", ["GBPUSD_1h", "EURGBP_1h", "USDJPY_1h", "SPY_1d", "BTCUSDT_1h"])
@@ -117,3 +119,31 @@ def test_filling_in_twice_changes_nothing():
 def test_conversion_symbols(symbol, currency, pairs):
     settings = resolve(parse({"account_currency": currency}))
     assert conversion_symbols(settings, make_bars([1], symbol)) == pairs
+
+
+@pytest.mark.parametrize(
+    ("symbol", "price", "given", "spread"),
+    [
+        ("SIRI", 5, {}, 0.01),
+        ("", 5, {}, 0.01),
+        ("SIRI", 5, {"pip": 0.001}, 0.01),
+        ("SPY", 400, {}, 0.08),
+        ("SIRI", 5, {"spread": "0.02%"}, 0.001),
+        ("SIRI", 5, {"spread": 0, "min_spread": 1}, 0),
+    ],
+)
+def test_a_default_spread_is_never_under_a_tick(symbol, price, given, spread):
+    bars = replace(make_bars([price] * 3, symbol), digits=2)
+    trades = run_votes(bars, [100], **given).trades
+    assert trades["entry_price"] - trades["exit_price"] == pytest.approx([spread])
+
+
+def test_the_bounce_between_bid_and_ask_is_no_edge():
+    rng = np.random.default_rng(0)
+    close = (5 + rng.normal(0, 0.004, 8000).cumsum()).round(2) + 0.01 * rng.integers(0, 2, 8000)
+    open_ = np.r_[close[0], close[:-1]]
+    prices = {"open": open_, "close": close}
+    prices |= {"high": np.maximum(open_, close), "low": np.minimum(open_, close)}
+    bars = pd.DataFrame(prices, pd.date_range("2022", periods=8000, freq="h")).round(2)
+    assert tdsignal.backtest(bars, symbol="SIRI", spread="0.02%").verdict == "edge"
+    assert tdsignal.backtest(bars, symbol="SIRI").verdict != "edge"

@@ -192,3 +192,15 @@ def test_a_real_year(run, shared, preset):
     summary = json.loads(run("backtest", "--data-dir", shared / "market", *flags.split()).stdout)
     assert summary["bars"] == 6228
     assert summary["buy_hold_return_pct"] == pytest.approx(-10.6, abs=0.1)
+
+
+def test_a_daily_runs_settings_keep_the_rollover_spread_for_hourly_bars(run, bars_file):
+    daily = run("backtest", "--data", bars_file, "--tf", "1d", "--out", "daily").stdout
+    hourly = run("backtest", "--config", "daily/config.yaml", "--tf", "1h").stdout
+    assert "x5 at the rollover" in hourly and "at the rollover" not in daily
+
+
+def test_a_spread_column_of_zeros_is_doubted(run, bars_file):
+    pd.read_csv(bars_file).assign(spread=[0, 0, 7] * 1000).to_csv("GBPUSD.csv", index=False)
+    assert "0 on 67%" in run("backtest", "--data", "GBPUSD.csv", "--spread", "file").stdout
+    assert "0 on 67%" not in run("backtest", "--data", "GBPUSD.csv").stdout

@@ -63,3 +63,7 @@ def test_a_weekend_does_not_make_bars_stale(now, stale):
     bars = random_bars(26 * 24)  # from a Monday to the end of a Friday
     weekdays = replace(bars, time=bars.time[np.is_busday(bars.time.astype("datetime64[D]"))])
     assert is_stale(weekdays, np.datetime64(f"2001-{now}", "s").astype(int)) == stale
+
+
+def test_a_call_repeats_the_doubts_about_its_bars(run, bars_file):
+    assert "named for GBPUSD" in run("signal", "--data", bars_file, "--symbol", "USDJPY").stdout

@@ -11,6 +11,7 @@ from tdsignal.market.clock import new_york_seconds
 from tdsignal.research.backtest import statistics_of
 from tdsignal.research.luck.evidence import judge, positions_after_open
 from tdsignal.research.market import Supplied, open_market
+from tdsignal.research.variants import Variants, growth_share
 from tdsignal.settings import parse, resolve
 
 pytestmark = pytest.mark.filterwarnings("error")
@@ -184,3 +185,18 @@ def test_odd_runs_get_a_plain_answer(bars, signals, settings, verdict, words):
     assert (luck.verdict, words in luck.reason) == (verdict, True), luck.reason
     json.dumps(luck.summary(), allow_nan=False)
     assert np.isfinite(luck.shifted_sharpes).all()
+
+
+@pytest.mark.parametrize(("minute", "counts"), [(29, True), (30, False), (59, False)])
+def test_a_trade_that_opens_as_bids_sag_belongs_to_the_rollover(minute, counts):
+    bars = random_bars(3000, tf="1m")
+    signals = new_york_seconds(bars.time) // 60 % 1440 == 16 * 60 + minute - 1
+    luck = judged(bars, signals, max_bars=200)
+    assert luck.trades == 2
+    assert luck.profit_without_rollover == approx(luck.net_profit * counts)
+
+
+def test_later_starts_are_compared_by_their_growth():
+    others = Variants(np.array([0.0, 100.0, 5000.0]), np.empty(0))
+    assert growth_share(700, others) == approx(1 / 3)  # one doubling of three
+    assert growth_share(-5, others) is None

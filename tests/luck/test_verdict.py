@@ -20,6 +20,7 @@ WINNER = Luck(
     break_even_unit="pips",
     stressed_profit=800.0,
     profit_without_rollover=700.0,
+    start_share=0.9,
     trades=300,
     net_profit=1000.0,
     wiped_out=False,
@@ -48,6 +49,8 @@ LOSER = {"sharpe_low": -3.0, "sharpe_high": 0.99}
         ({"shift_p_value": None}, "inconclusive", "timing"),
         ({"stressed_profit": 0.0}, "inconclusive", "gone at 1.5x"),
         ({"profit_without_rollover": -1.0}, "inconclusive", "rollover"),
+        ({"start_share": 0.49}, "inconclusive", "makes 49% as much"),
+        ({"start_share": None}, "edge", "1.5x"),
     ],
 )
 def test_each_part_of_the_rule(change, verdict, words):

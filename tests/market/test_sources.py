@@ -187,6 +187,23 @@ def test_signals_for_daily_bars_go_by_date():
     assert votes("time,signal\n2022-02-15,1", daily(3), tz="Asia/Tokyo") == ([0, 100, 0], [])
 
 
+def test_a_signal_from_after_the_days_end_belongs_to_the_next_day():
+    late = "time,signal\n2022-02-14T23:00:00Z,1"  # 01:00 on the server's clock
+    assert votes(late, daily(3), tz="NY+7") == ([0, 100, 0], [])
+
+
+@pytest.mark.parametrize(("every", "looks"), [(4, "4h"), (24, "1d"), (168, "1w")])
+def test_signals_of_longer_bars_would_see_the_future(every, looks):
+    bars = rows(2000)
+    with pytest.raises(DataError, match=f"Give --tf {looks}"):
+        votes(pd.Series(1, [bar.t for bar in bars[::every]]), bars)
+
+
+def test_a_signal_at_one_hour_of_each_day_is_taken():
+    bars = rows(480)
+    assert sum(votes(pd.Series(1, [bar.t for bar in bars[16::24]]), bars)[0]) == 20 * 100
+
+
 def test_signals_after_a_long_blank_start():
     bars = rows(300)
     text = ["time,signal", *lines(bars[:-1], "{t},"), f"{bars[-1].t},1"]

@@ -169,6 +169,7 @@ def test_the_checks_all_pass_just_where_the_verdict_is_edge():
         "shift_p_value": [None, 0.001, 0.009, 0.01, 0.04, 0.05],
         "stressed_profit": [0.0, 1.0],
         "profit_without_rollover": [None, 0.0, 1.0],
+        "start_share": [0.4, 0.5],
     }
     sound = result("edge")._run.luck
     assert sound.verdict == "edge"

@@ -46,7 +46,7 @@ def _assumptions(bars: Bars) -> str:
 def _origin(market: Market) -> dict[str, str]:
     lines = {"Bars' hash": market.bars.digest}
     if market.findings:
-        lines["Found in them"] = " ".join(finding.message for finding in market.findings)
+        lines["Found in them"] = "; ".join(finding.message for finding in market.findings)
     return lines
 
 

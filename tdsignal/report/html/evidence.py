@@ -19,7 +19,13 @@ from tdsignal.report.html.pieces import (
 from tdsignal.research.luck import Luck, SearchLuck
 from tdsignal.research.luck.search import SIGNIFICANCE
 from tdsignal.research.luck.sharpe import NORMAL
-from tdsignal.research.luck.verdict import COST_STRESS, FEWEST_TRADES, TIMING_LEVEL, p_text
+from tdsignal.research.luck.verdict import (
+    COST_STRESS,
+    FEWEST_TRADES,
+    LEAST_START_SHARE,
+    TIMING_LEVEL,
+    p_text,
+)
 from tdsignal.research.variants import Variants
 
 
@@ -52,6 +58,9 @@ def checks(luck: Luck) -> list[Check]:
         *_above_zero(f"Profits at {COST_STRESS}x the costs", "net_profit", luck.stressed_profit),
         *_above_zero("Profits outside the rollover", "net_profit", luck.profit_without_rollover),
     ]
+    if (share := luck.start_share) is not None:
+        text = f"{max(share, 0):.0%} as much"
+        found.append(Check("Holds with a later start", share >= LEAST_START_SHARE, text))
     if not luck.trades:
         found = [Check(check.label, None, words.UNDEFINED) for check in found]
     enough = luck.trades >= FEWEST_TRADES

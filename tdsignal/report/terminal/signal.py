@@ -29,4 +29,5 @@ def _call(call: dict[str, Any]) -> Group:
         odds = (f"{action} {call[f'p_{action}']:.0%}" for action in STYLES)
         lines |= {"Odds": ", ".join(odds), "State": call["state_words"]}
         lines["Next"] = f"most likely a {call['projected_words']}"
-    return Group(title, parts.labelled(lines))
+    doubts = [parts.text(f"! {call['data_warnings']}", "yellow")] if call["data_warnings"] else []
+    return Group(title, *doubts, parts.labelled(lines))

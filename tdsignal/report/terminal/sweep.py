@@ -1,5 +1,8 @@
 """A sweep at a glance: its best rows, which settings mattered, and the verdict."""
 
+from collections.abc import Iterable
+from typing import Any
+
 import numpy as np
 from rich.console import Group
 
@@ -9,6 +12,7 @@ from tdsignal.report.terminal import parts
 from tdsignal.research.sweep.ranking import RANKED
 from tdsignal.research.sweep.run import Sweep
 
+MOST_SETTING_COLUMNS = 5
 BEST_SETTINGS = 10
 LEADERS_LOOKED_AT = 10_000
 COLUMNS = {"return_pct": "return", "max_drawdown_pct": "drawdown", "trades": "trades"}
@@ -42,19 +46,32 @@ def _best_rows(sweep: Sweep) -> Group:
     ranks = np.sort(np.unique(results, return_index=True)[1])[:BEST_SETTINGS]
     values = [sweep.batch.values(row) for row in leaders[ranks]]
     shared = {n: v for n, v in values[0].items() if all(other[n] == v for other in values)}
+    differing = [name for name in values[0] if name not in shared]
+    # Too many columns would be cut up in the middle of their numbers.
+    listed = len(differing) > MOST_SETTING_COLUMNS
+
+    def setting_cells(own: dict[str, Any]) -> list[str]:
+        return [_spelt(own, differing)] if listed else [words.setting(own[n]) for n in differing]
+
     rows = [
         [
             str(rank + 1) if pooled.status[leaders[rank] // plan.seeds] == RANKED else "-",
-            *(words.setting(value) for name, value in own.items() if name not in shared),
+            *setting_cells(own),
             words.figure(rank_by, pooled.median[leaders[rank] // plan.seeds]),
             *(words.figure(name.removeprefix("holdout_"), records[name][rank]) for name in columns),
         ]
         for rank, own in zip(ranks, values, strict=True)
     ]
-    titles = [*(name for name in values[0] if name not in shared), rank_by, *columns.values()]
+    titles = [*(["settings"] if listed else differing), rank_by, *columns.values()]
     table = parts.numbers(["#", *(title.replace("_", "\n") for title in titles)], rows)
-    common = ", ".join(f"{name} {words.setting(value)}" for name, value in shared.items())
-    return Group(table, parts.text(f"All with {common}", "dim")) if shared else Group(table)
+    if listed:
+        table.columns[1].justify = "left"
+    common = parts.text(f"All with {_spelt(shared, shared)}", "dim")
+    return Group(table, common) if shared else Group(table)
+
+
+def _spelt(values: dict[str, Any], names: Iterable[str]) -> str:
+    return ", ".join(f"{name} {words.setting(values[name])}" for name in names)
 
 
 def _effects(sweep: Sweep) -> Group | None:

@@ -7,6 +7,9 @@ from math import sqrt
 import numpy as np
 
 from tdsignal.broker import Ledger, Leg, Tape, make_rules, record, statistics, trade
+from tdsignal.broker.tape import ROLLOVER
+from tdsignal.market.clock import DAY, HOUR, new_york_seconds
+from tdsignal.market.instruments import meets_min_spread
 from tdsignal.market.symbols import identify
 from tdsignal.research.luck.sharpe import Floats, moments, sharpe_interval, smallest_confirmable
 from tdsignal.research.luck.shifts import shift_test
@@ -16,6 +19,7 @@ from tdsignal.settings import Distance
 from tdsignal.settings.batch import Batch
 
 SHIFTS_KEPT = 500
+SAG = HOUR // 2  # bids begin to fall this long before the rollover
 
 
 def judge(market: Market, legs: Sequence[Leg], ledger: Ledger) -> Luck:
@@ -42,6 +46,7 @@ def judge(market: Market, legs: Sequence[Leg], ledger: Ledger) -> Luck:
         break_even_unit=unit,
         stressed_profit=_stressed_profit(market.tape, legs),
         profit_without_rollover=_profit_without_rollover(market, ledger),
+        start_share=None,
         trades=trades,
         net_profit=net_profit,
         wiped_out=bool(wiped_out),
@@ -82,9 +87,9 @@ def _moves_from_open(ledger: Ledger) -> Floats:
 def break_even_spread(legs: Sequence[Leg], ledger: Ledger) -> tuple[float | None, str | None]:
     """The spread, and its unit, at which the same trades would just earn nothing."""
     spreads = {leg.settings.spread for leg in legs}
-    spread = spreads.pop()
+    spread, bars = spreads.pop(), ledger.tape.bars
     size, unit = (1.0, "x")
-    if isinstance(spread, Distance) and not spreads:
+    if isinstance(spread, Distance) and not (spreads or meets_min_spread(legs[0].settings, bars)):
         size, unit = spread.value, spread.unit
     if isinstance(spread, Distance) and not size:
         # Nothing was paid, so find what a spread would cost from a run that pays a token one.
@@ -122,6 +127,8 @@ def _profit_without_rollover(market: Market, ledger: Ledger) -> float | None:
     widens = identify(market.bars.symbol).kind == "fx" or market.settings.rollover_spread != 1
     if not (widens and market.bars.intraday):
         return None
-    trades, rollover = ledger.trades, market.tape.rollover
-    clear = ~(rollover[trades["entry_bar"]] | rollover[trades["exit_bar"]])
+    trades, clear = ledger.trades, np.ones(len(ledger.trades["profit"]), bool)
+    for end in ("entry", "exit"):
+        sagging = (ROLLOVER - 1 - new_york_seconds(trades[f"{end}_time"])) % DAY < SAG
+        clear &= ~(market.tape.rollover[trades[f"{end}_bar"]] | sagging)
     return float(trades["profit"][clear].sum())

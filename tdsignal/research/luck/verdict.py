@@ -11,6 +11,7 @@ FEWEST_TRADES = 30
 # In a strong drift only the shift test can refuse a false edge, so its level is the error rate.
 TIMING_LEVEL = 0.01
 COST_STRESS = 1.5
+LEAST_START_SHARE = 0.5
 WORTH_TRADING = 1.0  # an annual Sharpe ratio
 
 
@@ -24,9 +25,10 @@ class Luck:
     timing_sharpe: float | None  # of the positions over whole bars, without costs or drift
     shift_p_value: float | None
     break_even_spread: float | None  # None also where it would lose with no spread
-    break_even_unit: str | None  # pips, %, atr, or x for times the file's own spread
+    break_even_unit: str | None  # pips, %, atr, or x for times a spread that varies
     stressed_profit: float  # at COST_STRESS times the costs, with the votes frozen
     profit_without_rollover: float | None  # None where the spread never widens
+    start_share: float | None  # of its growth that the median later learning start has
     trades: int
     net_profit: float
     wiped_out: bool
@@ -85,6 +87,11 @@ class Luck:
             return (
                 f"{pays}, but only through trades in the rollover hours, when bars show prices "
                 "that can seldom be traded."
+            )
+        if self.start_share is not None and self.start_share < LEAST_START_SHARE:
+            return (
+                f"{pays}, but that hangs on where learning begins: with a later start it "
+                f"typically makes {max(self.start_share, 0):.0%} as much."
             )
         return None
 

@@ -1,3 +1,3 @@
-from tdsignal.cli.main import main
+from tdsignal.cli.process import main
 
 main()

@@ -4,7 +4,7 @@ import logging
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
-from tdsignal.api.inputs import AnyPath, Data, checked_folder, read_inputs
+from tdsignal.api.inputs import STAND_INS, AnyPath, Data, checked_folder, read_inputs
 from tdsignal.api.result import REPORT, AccountResult, Writers, yaml_writer
 from tdsignal.learner.relevance import LEARNER_SETTINGS, without_effect
 from tdsignal.report import outputs
@@ -31,8 +31,14 @@ class BacktestResult(AccountResult):
 
     @property
     def settings(self) -> dict[str, Any]:
-        """Every setting in force, as config.yaml has them: `backtest(**settings)` repeats this."""
-        return dict(plain(self._run.market.saved_settings()))
+        """Every setting in force, as config.yaml has them: `backtest(**settings)` repeats this.
+
+        A DataFrame or Series is left out, and must be given again.
+        """
+        saved = plain(self._run.market.saved_settings())
+        return {
+            name: v for name, v in saved.items() if name not in STAND_INS or v != STAND_INS[name]
+        }
 
     @cached_property
     def signals(self) -> "pd.DataFrame":

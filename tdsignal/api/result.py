@@ -8,11 +8,10 @@ from functools import cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar
 
-from tdsignal.api.inputs import AnyPath
+from tdsignal.api.inputs import AnyPath, output_folder
 from tdsignal.report.folder import Folder
 from tdsignal.report.outputs import equity_columns, trade_columns
 from tdsignal.report.tables import Columns, data_frame, one_row, write_csv
-from tdsignal.settings.values import PATH
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -37,20 +36,21 @@ class Result(ABC):
 
     def save(self, out: AnyPath, overwrite: bool = False) -> None:
         """Write the files of --out. Files that an earlier run did not write need `overwrite`."""
-        folder = Folder(PATH.parse("out", out), self.command, overwrite)
+        folder = output_folder(out, self.command, overwrite)
         folder.check(self.files)
         self._save(folder)
 
     def _save(self, folder: Folder) -> None:
         # The page goes first and comes last, so it never describes other files than those there.
-        folder.write(self._writers(), outdated=[REPORT])
-        try:
-            page = self.html()
-        except Exception as error:
-            message = f"The CSV files are saved, but {REPORT} could not be drawn: {error!r}"
-            logging.getLogger("tdsignal").warning(message)
-        else:
-            folder.write({REPORT: lambda path: path.write_text(page, "utf-8", "replace")})
+        with folder.turn(self.files):
+            folder.write(self._writers(), outdated=[REPORT])
+            try:
+                page = self.html()
+            except Exception as error:
+                message = f"The CSV files are saved, but {REPORT} could not be drawn: {error!r}"
+                logging.getLogger("tdsignal").warning(message)
+            else:
+                folder.write({REPORT: lambda path: path.write_text(page, "utf-8", "replace")})
 
     @abstractmethod
     def html(self) -> str:

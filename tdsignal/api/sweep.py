@@ -77,7 +77,7 @@ def sweep(
     """
     plan, inputs = read_plan(source, config, settings)
     permutations = whole(0, MAX_PERMUTATIONS).parse("permutations", permutations)
-    folder = checked_folder(out, "sweep", overwrite, SweepResult.files, inputs)
+    folder = checked_folder(out, "sweep", overwrite, SweepResult.files, inputs, plan)
     with running(plan, folder, jobs, scheduler, progress, permutations) as how:
         found = run_sweep(plan, Supplied(inputs.frame, inputs.signals), how, permutations)
     result = SweepResult(found)

@@ -70,7 +70,7 @@ def walkforward(
     plan, inputs = read_plan(source, config, settings)
     scheme = read_scheme(plan.walkforward, {"train": train, "test": test, "anchored": anchored})
     check_plan(plan)
-    folder = checked_folder(out, "walkforward", overwrite, WalkforwardResult.files, inputs)
+    folder = checked_folder(out, "walkforward", overwrite, WalkforwardResult.files, inputs, plan)
     with running(plan, folder, jobs, scheduler, progress) as how:
         run = run_walkforward(plan, scheme, Supplied(inputs.frame, inputs.signals), how)
     result = WalkforwardResult(run)

@@ -92,7 +92,9 @@ def list_(as_json: bool) -> None:
     from tdsignal.market.store import everything
     from tdsignal.report.data import show_store
 
-    show_store(everything(), as_json)
+    damaged: list[str] = []
+    show_store(everything(damaged), damaged, as_json)
+    click.get_current_context().exit(int(bool(damaged)))
 
 
 @command.command(cls=Command)

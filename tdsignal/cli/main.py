@@ -1,19 +1,17 @@
-"""The entry point: finds the command, and turns each failure into a message and exit status."""
+"""Finds the command, and turns each failure into a message and exit status."""
 
-import gc
 import logging
-import os
-import sys
+from contextlib import suppress
 from importlib import import_module
 from typing import Any
 
 import click
 
 from tdsignal import __version__
+from tdsignal.cli.process import INTERRUPTED
 from tdsignal.errors import TdsignalError
 
 COMMANDS = ("backtest", "sweep", "walkforward", "signal", "data")
-INTERRUPTED = 130
 
 
 class Commands(click.Group):
@@ -31,7 +29,7 @@ class Commands(click.Group):
         except TdsignalError as error:
             status, message = error.exit_status, f"Error: {error}"
         except KeyboardInterrupt:
-            status, message = INTERRUPTED, "Interrupted."
+            ctx.exit(INTERRUPTED)
         except MemoryError:
             status, message = 1, "Error: Out of memory. Use fewer bars, or close other programs."
         except BrokenPipeError:
@@ -44,7 +42,8 @@ class Commands(click.Group):
 
 class Notices(logging.Handler):
     def emit(self, record: logging.LogRecord) -> None:
-        click.echo(record.getMessage(), err=True)
+        with suppress(OSError):  # a notice that nobody reads is no reason to stop
+            click.echo(record.getMessage(), err=True)
 
 
 @click.group(
@@ -61,16 +60,3 @@ def cli() -> None:
     logger = logging.getLogger("tdsignal")
     logger.handlers = [Notices()]
     logger.setLevel(logging.INFO)
-
-
-def main() -> None:
-    # Nothing here needs BLAS threads, and starting them slows every command.
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    for stream in (sys.stdout, sys.stderr):
-        stream.reconfigure(errors="replace")  # type: ignore[union-attr]
-    # Imports make many objects and little garbage. Searching them costs a tenth of a short run.
-    gc.set_threshold(200_000)
-    try:
-        cli(prog_name="tdsignal")
-    finally:
-        gc.freeze()

@@ -6,11 +6,9 @@ crashes on a damaged file. This one goes by all of a package's source, and check
 
 import hashlib
 import logging
-import os
 import pickle
 import sys
 from collections.abc import Callable
-from contextlib import suppress
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -19,10 +17,8 @@ import numba
 from numba.core.compiler import CompileResult
 from numba.core.serialize import dumps
 
-from tdsignal.folders import cache_folder
+from tdsignal.folders import cache_folder, read_cached, write_cached
 from tdsignal.jit.width import LANES
-
-CHECK_BYTES = hashlib.sha256().digest_size
 
 
 @cache
@@ -44,25 +40,17 @@ class KernelCache:
         self.function = function
         self.cache_path = cache_folder() / "kernels"
 
-    def _path(self, signature: Any, context: Any) -> Path:
+    def _name(self, signature: Any, context: Any) -> str:
         source = _source_hash(Path(self.function.__code__.co_filename).parent)
         machine = (sys.version, numba.__version__, context.codegen().magic_tuple(), LANES)
         key = hashlib.sha256(repr((source, machine, str(signature))).encode()).hexdigest()[:24]
-        return self.cache_path / f"{self.function.__module__}.{self.function.__name__}-{key}"
+        return f"kernels/{self.function.__module__}.{self.function.__name__}-{key}"
 
     def load_overload(self, signature: Any, context: Any) -> Any:
-        with suppress(OSError):
-            content = self._path(signature, context).read_bytes()
-            check, compiled = content[:CHECK_BYTES], content[CHECK_BYTES:]
-            if check == hashlib.sha256(compiled).digest():
-                return CompileResult._rebuild(context, *pickle.loads(compiled))
+        if compiled := read_cached(self._name(signature, context)):
+            return CompileResult._rebuild(context, *pickle.loads(compiled))
         _say_compiling()
         return None
 
     def save_overload(self, signature: Any, result: CompileResult) -> None:
-        path, compiled = self._path(signature, result.target_context), dumps(result._reduce())
-        draft = path.with_name(f"{path.name}.{os.getpid()}")
-        with suppress(OSError):
-            self.cache_path.mkdir(parents=True, exist_ok=True)
-            draft.write_bytes(hashlib.sha256(compiled).digest() + compiled)
-            draft.replace(path)
+        write_cached(self._name(signature, result.target_context), dumps(result._reduce()))

@@ -46,7 +46,7 @@ def fetch_all(symbols: Iterable[str], tf: str | None, overwrite: bool) -> list[t
     interval = interval_for(tf or "1h")
     wanted = [(symbol, interval) for symbol in symbols] or [
         (bars.symbol, bars.tf)
-        for bars, feed, _ in store.everything()
+        for bars, feed, _ in store.everything(damaged=[])
         if feed == YAHOO and (not tf or bars.tf == interval)
     ]
     if not wanted:

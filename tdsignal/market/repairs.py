@@ -56,6 +56,19 @@ def repaired(bars: Bars, keep: Mask, place: Place) -> Bars:
     )
 
 
+def with_whole_spread(bars: Bars, points: float) -> Bars:
+    """The spread in price units. A bar that lacks one keeps the last, rather than trade free."""
+    if bars.spread is None or not (known := bars.spread >= 0).any():
+        return replace(bars, spread=None)
+    spread, blanks = bars.spread / points, np.count_nonzero(~known)
+    if blanks:
+        spread = spread[
+            np.maximum.accumulate(np.where(known, np.arange(len(bars)), known.argmax()))
+        ]
+    filled = counted("spread", blanks, "gave {} bar(s) without a spread that of the bar before")
+    return replace(bars, spread=spread, findings=bars.findings + filled)
+
+
 def priced_rows(bars: Bars, keep: Mask, settings: Settings, place: Place) -> Mask:
     """The stretch of prices above zero that the settings ask for. Returns mean nothing below it."""
     prices = (bars.open, bars.high, bars.low, bars.close)

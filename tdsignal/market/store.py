@@ -14,7 +14,7 @@ from urllib.parse import quote, unquote
 import numpy as np
 import pyarrow as pa
 
-from tdsignal.errors import DataError
+from tdsignal.errors import DataError, TdsignalError
 from tdsignal.folders import store_folder
 from tdsignal.market.arrow import from_numpy, to_numpy
 from tdsignal.market.bars import Bars
@@ -45,13 +45,14 @@ def contents() -> list[tuple[str, str]]:
     return [(unquote(symbol), tf) for symbol, _, tf in parts if tf[:-1].isdecimal()]
 
 
-def everything() -> Iterator[Stored]:
-    """Each stored series in turn. A damaged one is reported, and does not hide the others."""
+def everything(damaged: list[str]) -> Iterator[Stored]:
+    """Each stored series in turn. A damaged one is noted, and does not hide the others."""
     for symbol, tf in contents():
         try:
             yield from filter(None, [read(symbol, tf)])
         except DataError as error:
             logger.warning("%s", error)
+            damaged.append(str(path_of(symbol, tf)))
 
 
 def read(symbol: str, tf: str) -> Stored | None:
@@ -195,5 +196,10 @@ def _write(stored: Stored, path: Path) -> None:
             file.flush()
             os.fsync(file.fileno())
         partial.replace(path)
+    except OSError as error:
+        raise TdsignalError(
+            f"Cannot write {path}: {error.strerror or error}. Free some space, and run again: "
+            "the stored bars are as they were."
+        ) from None
     finally:
         partial.unlink(missing_ok=True)

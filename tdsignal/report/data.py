@@ -1,5 +1,6 @@
 """What the `data` commands print and write."""
 
+import errno
 import filecmp
 import json
 import tempfile
@@ -11,7 +12,7 @@ from typing import Any
 import click
 import numpy as np
 
-from tdsignal.errors import InputError
+from tdsignal.errors import InputError, TdsignalError
 from tdsignal.folders import store_folder
 from tdsignal.market.bars import Bars
 from tdsignal.market.store import PRICES, Stored, path_of
@@ -57,15 +58,16 @@ def show_updates(updates: list[tuple[Stored, int]], as_json: bool) -> None:
         _findings(bars)
 
 
-def show_store(series: Iterable[Stored], as_json: bool) -> None:
+def show_store(series: Iterable[Stored], damaged: list[str], as_json: bool) -> None:
     entries = [_entry(stored) for stored in series]
     if as_json:
-        click.echo(json.dumps({"store": str(store_folder()), "series": entries}))
+        click.echo(
+            json.dumps({"store": str(store_folder()), "series": entries, "damaged": damaged})
+        )
         return
     if not entries:
-        click.echo(
-            "The store is empty. Fill it with `tdsignal data fetch` or `tdsignal data import`."
-        )
+        state = "has nothing readable" if damaged else "is empty"
+        click.echo(f"The store {state}. Fill it with `tdsignal data fetch` or `data import`.")
         return
     keys = ("symbol", "tf", "bars", "first", "last", "updated", "origin")
     rows = [
@@ -100,7 +102,8 @@ def write_clean(bars: Bars, path: Path, source: Path, overwrite: bool) -> None:
                 raise InputError(f"{path} exists. Give --out another name, or add --overwrite.")
             written.replace(path)
     except OSError as error:
-        raise InputError(
+        full = error.errno in (errno.ENOSPC, errno.EFBIG)
+        raise (TdsignalError if full else InputError)(
             f"Cannot write {path}: {error.strerror}. Give --out another place."
         ) from None
 

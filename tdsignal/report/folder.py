@@ -1,14 +1,17 @@
 """The output folder: files arrive whole or not at all, and never replace a user's own."""
 
 import hashlib
+import os
 import shutil
 import tempfile
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
 from tdsignal.errors import InputError, TdsignalError
+from tdsignal.folders import locked
 
 # Lists a hash of each file that a command wrote, so that a later run knows what it may replace.
 MANIFEST = ".tdsignal"
@@ -28,9 +31,9 @@ class Folder:
 
     def check(self, names: Iterable[str], inputs: Iterable[Path | None] = ()) -> None:
         """Refuse now what `write` could not do, or should not."""
-        nearest = next(path for path in (self.path, *self.path.absolute().parents) if path.exists())
+        nearest = next(filter(os.path.lexists, (self.path, *self.path.absolute().parents)))
         try:
-            Path(tempfile.mkdtemp(prefix=STAGING, dir=nearest)).rmdir()
+            tempfile.TemporaryFile(dir=nearest).close()
         except OSError as error:
             raise InputError(
                 f"Cannot write in {self.path}: {error.strerror}. Give --out a folder of your own."
@@ -48,26 +51,34 @@ class Folder:
                         "Give --out another folder, or add --overwrite."
                     )
 
-    def write(
-        self, writers: Mapping[str, Callable[[Path], object]], outdated: Iterable[str] = ()
-    ) -> None:
-        """Have each function write its file, then remove the outdated and move them into place."""
+    @contextmanager
+    def turn(self, names: Iterable[str]) -> Iterator[None]:
+        """The time in which to `write`. The folder may have changed while the work was done."""
         try:
-            self.path.mkdir(parents=True, exist_ok=True)
-            staging = Path(tempfile.mkdtemp(prefix=STAGING, dir=self.path))
-            try:
-                self._stage(staging, writers)
-                for name in outdated:
-                    (self.path / name).unlink(missing_ok=True)
-                for name in (MANIFEST, *writers):
-                    (staging / name).replace(self.path / name)
-            finally:
-                shutil.rmtree(staging, ignore_errors=True)
+            with locked(self.path):
+                self.check(names)
+                for left_by_a_kill in self.path.glob(f"{STAGING}*"):
+                    shutil.rmtree(left_by_a_kill, ignore_errors=True)
+                yield
         except OSError as error:
             raise TdsignalError(
                 f"Cannot write in {self.path}: {error.strerror or error}. Free some space, or "
                 "close the programs that have its files open, and run again."
             ) from None
+
+    def write(
+        self, writers: Mapping[str, Callable[[Path], object]], outdated: Iterable[str] = ()
+    ) -> None:
+        """Have each function write its file, then remove the outdated and move them into place."""
+        staging = Path(tempfile.mkdtemp(prefix=STAGING, dir=self.path))
+        try:
+            self._stage(staging, writers)
+            for name in outdated:
+                (self.path / name).unlink(missing_ok=True)
+            for name in (MANIFEST, *writers):
+                (staging / name).replace(self.path / name)
+        finally:
+            shutil.rmtree(staging, ignore_errors=True)
 
     def _stage(self, staging: Path, writers: Mapping[str, Callable[[Path], object]]) -> None:
         def written(name: str) -> str:

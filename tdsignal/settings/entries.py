@@ -3,12 +3,15 @@
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
+from itertools import islice
 from pathlib import Path
 from typing import Any, NoReturn
 
 from tdsignal.errors import SettingsError
 from tdsignal.settings.layers import known_name, parse_one
 from tdsignal.settings.values import Kind
+
+MAX_VALUES = 1_000_000  # of one setting in a sweep
 
 
 @dataclass(frozen=True)
@@ -23,9 +26,13 @@ class Entry:
     def of(cls, value: Any) -> "Entry":
         if isinstance(value, Mapping):
             return cls({str(key): cls.of(item) for key, item in value.items()})
-        if isinstance(value, Iterable) and not isinstance(value, str | bytes):
-            return cls([cls(item) for item in value])
-        return cls(value)
+        single = isinstance(value, str | bytes) or getattr(value, "ndim", 1) == 0
+        if single or not isinstance(value, Iterable):
+            return cls(value)
+        items = list(islice(value, MAX_VALUES + 1))
+        if len(items) > MAX_VALUES:
+            raise SettingsError(f"A setting can take {MAX_VALUES:,} values at most. List fewer.")
+        return cls([cls(item) for item in items])
 
     @contextmanager
     def blamed(self) -> Iterator[None]:

@@ -16,7 +16,7 @@ from typing import Any, Literal
 
 from tdsignal.errors import SettingsError
 
-MAX_MAGNITUDE = 1e15
+SMALLEST, LARGEST = 1e-20, 1e15  # sizes of a number, so that no product overflows
 MAX_HIDDEN_UNITS = 256
 MAX_HIDDEN_LAYERS = 4
 MINUTES_A_DAY = 1440
@@ -36,6 +36,9 @@ class Kind:
             return self.read(value)
         except SettingsError:
             raise
+        except FloatingPointError:
+            sizes = f"from {SMALLEST:g} to {LARGEST:g}"
+            raise SettingsError(f"{name} must be {sizes} in size, not {value}.") from None
         except (ValueError, OverflowError):
             message = f"{name} must be {self.expects}, not {reprlib.repr(value)}."
             raise SettingsError(message) from None
@@ -91,7 +94,9 @@ def _finite(value: Any) -> float:
     elif re.fullmatch(r"[-+]?\d{1,3}((,\d{3})+\.\d*|(,\d{3}){2,})", text):
         text = text.replace(",", "")
     result = float(text)
-    _require(abs(result) <= MAX_MAGNITUDE)
+    _require(math.isfinite(result))
+    if result and not SMALLEST <= abs(result) <= LARGEST:
+        raise FloatingPointError
     return result + 0.0
 
 

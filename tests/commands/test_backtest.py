@@ -10,6 +10,7 @@ import pytest
 import tdsignal
 from benchmarks.series import bars_from_moves, random_bars, write_csv
 from tdsignal.api.backtest import BacktestResult
+from tdsignal.research.backtest import run_backtest
 
 CSV_FILES = ("summary.csv", "trades.csv", "equity.csv", "signals.csv")
 
@@ -204,3 +205,57 @@ def test_a_spread_column_of_zeros_is_doubted(run, bars_file):
     pd.read_csv(bars_file).assign(spread=[0, 0, 7] * 1000).to_csv("GBPUSD.csv", index=False)
     assert "0 on 67%" in run("backtest", "--data", "GBPUSD.csv", "--spread", "file").stdout
     assert "0 on 67%" not in run("backtest", "--data", "GBPUSD.csv").stdout
+
+
+def test_a_file_that_appears_during_the_run_is_kept(run, monkeypatch):
+    def meanwhile(market):
+        Path("run").mkdir()
+        Path("run/trades.csv").write_text("mine")
+        return run_backtest(market)
+
+    monkeypatch.setattr("tdsignal.api.backtest.run_backtest", meanwhile)
+    assert "--overwrite" in run("backtest", "--sample", "--out", "run", status=2).stderr
+    assert Path("run/trades.csv").read_text() == "mine"
+
+
+def test_what_a_killed_run_was_writing_is_cleared_away(run):
+    Path("run/.tdsignal-writing-1/trades.csv").mkdir(parents=True)
+    run("backtest", "--sample", "--out", "run")
+    assert not list(Path("run").glob(".tdsignal-writing-*"))
+
+
+def test_a_sweep_never_replaces_its_own_file(run):
+    Path("best.yaml").write_text("sample: true\nsweep: {scale: [3, 5]}")
+    refusal = run("sweep", "best.yaml", "--out", ".", "--overwrite", status=2).stderr
+    assert "would replace" in refusal
+
+
+def test_a_blank_spread_is_not_free(bars_file):
+    bars = pd.read_csv(bars_file)[:5]
+    filled = tdsignal.load_bars(bars.assign(spread=[np.nan, 7, np.nan, -1, 9]))
+    assert filled.spread.tolist() == pytest.approx([7e-5] * 4 + [9e-5])
+    with pytest.raises(tdsignal.SettingsError, match="there is no spread"):
+        tdsignal.backtest(pd.read_csv(bars_file).assign(spread=np.nan), spread="file")
+
+
+@pytest.mark.parametrize("price", [1.7e308, 3.4e38, 1e-200])
+def test_an_absurd_price_is_refused_with_its_row(bars_file, price):
+    bars = pd.read_csv(bars_file)
+    bars.loc[7, ["open", "high", "low", "close"]] = price
+    with pytest.raises(tdsignal.DataError, match="row 8: the open"):
+        tdsignal.backtest(bars)
+
+
+@pytest.mark.parametrize(
+    ("call", "message"),
+    [
+        (lambda: tdsignal.backtest(sample=True, pip=5e-324), "pip must be from 1e-20"),
+        (lambda: tdsignal.backtest(np.ones(9)), "a path or a pandas DataFrame"),
+        (lambda: tdsignal.sweep(sample=True, sweep={"seed": range(10**9)}), "values at most"),
+        (lambda: tdsignal.sweep("a.yaml", config="b.yaml"), "both settings files"),
+        (lambda: tdsignal.sweep(sample=True, sweep={"seed": [1]}, scheduler=3), "tcp://host"),
+    ],
+)
+def test_calls_that_cannot_be_meant(call, message):
+    with pytest.raises(tdsignal.SettingsError, match=message):
+        call()

@@ -1,14 +1,19 @@
 """What only a whole process shows: imports, pipes, encodings and the kernel cache."""
 
 import os
+import signal
 import subprocess
 import sys
+import time
 from pathlib import Path
 
 import pytest
 
 import tdsignal
+from benchmarks.series import random_bars, write_csv
 from tdsignal.cli.main import COMMANDS
+from tdsignal.report.html.page import _environment
+from tests.conftest import ROOT
 
 
 def imported(*arguments):
@@ -65,3 +70,36 @@ def test_first_runs_at_once_then_a_damaged_cache(spawn):
     content[2000:4000] = bytes(2000)
     smallest.write_bytes(content)
     assert start().communicate() == first
+
+
+def test_ctrl_c_does_not_wait_for_a_kernel(spawn):
+    write_csv(random_bars(300_000), "GBPUSD.csv")
+    slow = ("--data", "GBPUSD.csv", "--hidden", "256x256x256x256", "--n-steps", 9)
+    process = spawn("backtest", *slow, "--out", "run")
+    while "n_steps" not in process.stderr.readline():  # said just before the learning
+        assert process.poll() is None
+    time.sleep(0.5)
+    process.send_signal(signal.SIGINT)
+    assert process.wait(30) == 130  # the kernel would take many minutes
+    assert process.stderr.read().endswith("Interrupted.\n")
+    assert not Path("run").exists()
+
+
+def test_streams_that_are_closed_or_unread_lose_no_result(spawn):
+    assert spawn("backtest", "--sample", "--out", "a", preexec_fn=lambda: os.close(1)).wait() == 0
+    unread = spawn("sweep", ROOT / "configs/quick.yaml", "--out", "b")
+    unread.stderr.close()
+    unread.stdout.read()
+    assert Path("a/report.html").exists() and Path("b/report.html").exists()
+
+
+def test_a_damaged_template_is_compiled_again(monkeypatch):
+    result = tdsignal.backtest(sample=True)
+    monkeypatch.setenv("TDSIGNAL_CACHE", "cache")
+    pages = []
+    for _ in range(2):
+        _environment.cache_clear()
+        pages.append(result.html())
+        for path in Path("cache/templates").iterdir():
+            path.write_bytes(path.read_bytes()[:300])
+    assert pages[0] == pages[1]

@@ -126,7 +126,7 @@ def test_a_damaged_series_is_named_and_kept(add, run, damage):
     path = store.path_of("GBPUSD", "1h")
     path.write_bytes(damaged := damage(path.read_bytes()))
     assert "damaged" in add(BARS, status=2).stderr
-    assert "damaged" in run("data", "list").stderr
+    assert "damaged" in run("data", "list", status=1).stderr
     assert path.read_bytes() == damaged
 
 

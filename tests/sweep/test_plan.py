@@ -43,7 +43,7 @@ def test_the_values_of_an_axis(line, values):
         ("sweep:\n  alpha: {from: 0.1, to: 0.2, step: 0}", "step must be"),
         ("sweep:\n  alpha: {from: 0.1, to: 3, steps: 2}", "alpha must be"),
         ("sweep:\n  gamma: {from: 0, to: 1, steps: 3, log: true}", "start above 0"),
-        ("sweep:\n  gamma: {from: 0, to: 1, step: 1e-300}", "over 1,000,000 values"),
+        ("sweep:\n  gamma: {from: 0, to: 1, step: 1e-19}", "over 1,000,000 values"),
         ("sweep:\n  stop_loss: {from: 1%, to: 50, steps: 2}", "mixes units"),
         ("sweep:\n  policy: {from: on, to: off}", "needs numbers"),
         ("sweep:\n  seed: [1]\n  seed: [2]", "line 3: seed is a duplicate"),

@@ -23,12 +23,12 @@ from tdsignal.market.reading.names import PRICES
 from tdsignal.market.reading.numbers import read_amounts, read_prices
 from tdsignal.market.reading.stamps import Stamps, read_stamps, trading_dates, unreadable_time
 from tdsignal.market.reading.table import Table, distinct, is_numeric
-from tdsignal.market.repairs import Mask, counted, priced_rows, repaired
+from tdsignal.market.repairs import Mask, counted, priced_rows, repaired, with_whole_spread
 from tdsignal.market.suspects import server_clock
 from tdsignal.market.symbols import identify
 from tdsignal.market.timeframes import resampled, spacing
 from tdsignal.settings import Settings
-from tdsignal.settings.values import timeframe_name
+from tdsignal.settings.values import LARGEST, timeframe_name
 
 CELLS_IN_A_BAR = 5
 MAX_SPREAD = 0.005  # of the price
@@ -42,6 +42,8 @@ def read_bars(table: Table, settings: Settings) -> Bars:
     times, columns = time_columns(table, chosen), price_columns(table, chosen, settings)
     stamps = read_stamps(table, times.date, times.clock, settings)
     prices, decimal = read_prices(table, columns.prices, settings.decimal)
+    for column in prices:  # such as MetaTrader's mark for an empty value, 1.8e308
+        column[(column > LARGEST) | (column > 0) & (column < 1 / LARGEST)] = np.inf
     symbol, own = _symbol_rows(table, chosen, columns, settings)
     keep, findings = _rows_with_bars(table, times, columns, stamps, prices, own)
     step = spacing(stamps.utc if keep.all() else stamps.utc[keep], table.source)
@@ -64,8 +66,7 @@ def read_bars(table: Table, settings: Settings) -> Bars:
         findings=findings,
     )
     bars = repaired(bars, keep & priced_rows(bars, keep, settings, table.place), table.place)
-    if bars.spread is not None and in_points:
-        bars = replace(bars, spread=bars.spread / 10**bars.digits)
+    bars = with_whole_spread(bars, 10**bars.digits if in_points else 1)
     if not bars.tf:
         return _from_seconds(bars, step, settings)
     return bars if stamps.zoned else replace(bars, findings=bars.findings + server_clock(bars))
@@ -134,11 +135,11 @@ def _spread(
 ) -> tuple[Prices | None, bool]:
     """The spread at each open, and whether it is in points, as MetaTrader's whole numbers are."""
     if columns.ask_open is not None:
-        return np.fmax(read_amounts(table, columns.ask_open, decimal) - bid, 0).round(10), False
+        return np.maximum(read_amounts(table, columns.ask_open, decimal) - bid, 0).round(10), False
     if not (found := named(table, "spread", chosen)):
         return None, False
-    spread = np.fmax(read_amounts(table, found[0], decimal), 0)
-    if (spread == spread.round()).all():
+    spread = read_amounts(table, found[0], decimal)
+    if not (spread > np.floor(spread)).any():
         return spread, True
     # Fractions too large to be prices are in some unit that the file does not state, such as pips.
     return (None if np.mean(spread > MAX_SPREAD * np.abs(bid)) > 0.5 else spread), False

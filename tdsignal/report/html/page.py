@@ -2,17 +2,16 @@
 
 import base64
 import hashlib
-import os
-from contextlib import suppress
 from functools import cache
 from pathlib import Path
 from typing import Any
 
-from jinja2 import Environment, FileSystemBytecodeCache, FileSystemLoader, StrictUndefined
+from jinja2 import BytecodeCache, Environment, FileSystemLoader, StrictUndefined
+from jinja2.bccache import Bucket
 from markupsafe import Markup
 
 from tdsignal import __version__
-from tdsignal.folders import cache_folder
+from tdsignal.folders import read_cached, write_cached
 
 HERE = Path(__file__).parent
 LIBRARY = "vendor/lightweight-charts.standalone.production.js"
@@ -36,7 +35,7 @@ def _environment() -> Environment:
         undefined=StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,
-        bytecode_cache=_compiled_templates(),
+        bytecode_cache=_CompiledTemplates(),
     )
     environment.policies["json.dumps_kwargs"] = {"separators": (",", ":"), "allow_nan": False}
     scripts = [_read(LIBRARY), _read(*(f"scripts/{name}.js" for name in SCRIPTS))]
@@ -49,12 +48,15 @@ def _environment() -> Environment:
     return environment
 
 
-def _compiled_templates() -> FileSystemBytecodeCache | None:
+class _CompiledTemplates(BytecodeCache):
     """Compiling the templates takes several times as long as filling them."""
-    folder = cache_folder() / "templates"
-    with suppress(OSError):
-        folder.mkdir(parents=True, exist_ok=True)
-    return FileSystemBytecodeCache(str(folder)) if os.access(folder, os.W_OK) else None
+
+    def load_bytecode(self, bucket: Bucket) -> None:
+        if compiled := read_cached(f"templates/{bucket.key}"):
+            bucket.bytecode_from_string(compiled)
+
+    def dump_bytecode(self, bucket: Bucket) -> None:
+        write_cached(f"templates/{bucket.key}", bucket.bytecode_to_string())
 
 
 def _read(*names: str) -> Markup:

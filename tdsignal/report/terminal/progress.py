@@ -1,5 +1,6 @@
 """A sweep's progress on standard error: a bar on a terminal, and a line now and then in a log."""
 
+import logging
 import sys
 import time
 from collections.abc import Callable, Iterator
@@ -14,8 +15,8 @@ SECONDS_BETWEEN_LINES = 10
 @contextmanager
 def progress(total: int) -> Iterator[Callable[[float, bool], None]]:
     """Gives a function that takes more configurations done, and whether a store had them."""
-    began = said = time.monotonic()
-    done = fresh = 0.0
+    said = time.monotonic()
+    began = done = fresh = 0.0
     with ExitStack() as stack:
         if sys.stderr.isatty():
             from rich.progress import BarColumn, Progress
@@ -27,8 +28,11 @@ def progress(total: int) -> Iterator[Callable[[float, bool], None]]:
             task = stack.enter_context(bar).add_task("starting", total=total)
 
         def advance(configs: float, resumed: bool) -> None:
-            nonlocal done, fresh, said
-            done, fresh, now = done + configs, fresh + configs * (not resumed), time.monotonic()
+            nonlocal began, done, fresh, said
+            done, now = done + configs, time.monotonic()
+            if not resumed:
+                # The rate counts from the first result, which may have waited for the compiler.
+                began, fresh = (began, fresh + configs) if began else (now, 0.0)
             line = f"{done:,.0f} of {total:,}"
             if fresh and now > began:
                 rate = fresh / (now - began)
@@ -38,6 +42,6 @@ def progress(total: int) -> Iterator[Callable[[float, bool], None]]:
                 bar.update(task, completed=done, description=line)
             elif now - said > SECONDS_BETWEEN_LINES:
                 said = now
-                print(line, file=sys.stderr, flush=True)
+                logging.getLogger("tdsignal").warning(line)
 
         yield advance

@@ -13,6 +13,7 @@ from tdsignal.research.luck import BLOCKS, shuffled
 from tdsignal.research.market import Market
 from tdsignal.settings.batch import Batch
 
+LARGEST_SUM = 1e20  # a spike in the prices must not overflow single precision
 HEADLINE = (
     *("bars", "trades", "net_profit", "return_pct"),
     *("sharpe", "max_drawdown_pct", "profit_factor", "win_rate_pct"),
@@ -42,7 +43,8 @@ class Figures:
             columns["fingerprint"] = outcomes[0].accounts["fingerprint"]
             sound = outcomes[0].healthy_bars[:, None] >= cut
             for name in ("returns", "squares"):
-                columns[f"block_{name}"] = (outcomes[0].blocks[name] * sound).astype(np.float32)
+                sums = outcomes[0].blocks[name].clip(-LARGEST_SUM, LARGEST_SUM) * sound
+                columns[f"block_{name}"] = sums.astype(np.float32)
         records = np.empty(batch.size, [(n, c.dtype, c.shape[1:]) for n, c in columns.items()])
         for name, column in columns.items():
             records[name] = column

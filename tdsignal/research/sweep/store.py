@@ -7,7 +7,6 @@ a task's key to its rows, as a NumPy .npy file, and their checksum.
 import hashlib
 import io
 import json
-import logging
 import sqlite3
 import zlib
 from collections.abc import Iterator, Mapping
@@ -17,10 +16,10 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from filelock import FileLock, Timeout
 from numpy.typing import NDArray
 
 from tdsignal.errors import InputError, TdsignalError
+from tdsignal.folders import locked
 
 FILE_NAME = "sweep.sqlite"
 FORMAT_VERSION = 1
@@ -68,9 +67,8 @@ def open_store(folder: Path | None, about: Mapping[str, Any], overwrite: bool) -
     if folder is None:
         yield Store()
         return
-    folder.mkdir(parents=True, exist_ok=True)
     path, about = folder / FILE_NAME, {**about, "engine version": engine_version()}
-    with _locked(folder):
+    with locked(folder):
         try:
             if path.exists() and (problem := _mismatch(path, about)):
                 if not overwrite:
@@ -88,20 +86,6 @@ def open_store(folder: Path | None, about: Mapping[str, Any], overwrite: bool) -
                 f"Cannot write {path}: {error}. Free some space and run the same command: "
                 "finished work is kept."
             ) from None
-
-
-@contextmanager
-def _locked(folder: Path) -> Iterator[None]:
-    lock = FileLock(folder / ".tdsignal-lock")
-    try:
-        lock.acquire(timeout=0)
-    except Timeout:
-        logging.getLogger("tdsignal").info(f"Waiting for another run that is using {folder}.")
-        lock.acquire()
-    try:
-        yield
-    finally:
-        lock.release()
 
 
 def _mismatch(path: Path, about: Mapping[str, Any]) -> str | None:

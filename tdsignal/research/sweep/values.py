@@ -7,11 +7,10 @@ import numpy as np
 
 from tdsignal.settings import SPECS, Distance, parse_one
 from tdsignal.settings.declared import INSTRUMENT_SETTINGS
-from tdsignal.settings.entries import Entry
+from tdsignal.settings.entries import MAX_VALUES, Entry
 from tdsignal.settings.layers import SIZE_RULES
 from tdsignal.settings.values import SWITCH, number, whole
 
-MAX_VALUES = 1_000_000
 FINE_STEPS = 1000  # in a range that gives no step, for a search to draw from
 
 

@@ -13,6 +13,7 @@ from tdsignal.jit.records import Record, Table
 from tdsignal.jit.vectors import rarely
 
 STEP_NOISE = 1e-6  # of a lot step: 0.3 / 0.1 falls just short of 3 in binary
+MOST_FUNDS = 1e18  # signals that see the future would compound past what a float can hold
 
 
 @inline
@@ -25,7 +26,7 @@ def enter(
     if rule.slips and not (account.order_side and account.order_is_limit):
         fill += distance(rule.slippage, price, atr)
     stop, trail = distance(rule.stop_loss, fill, atr), distance(rule.trailing_stop, fill, atr)
-    funds = rule.deposit if rule.fixed_size else account.balance
+    funds = rule.deposit if rule.fixed_size else smaller(account.balance, MOST_FUNDS)
     unit_worth = 1.0 if desk.inverted else abs(fill) * desk.rate[OPEN][i]
 
     step = rule.lot_step * rule.contract_size

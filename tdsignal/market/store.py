@@ -6,6 +6,7 @@ import os
 import re
 import time
 from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -91,12 +92,23 @@ def update(
     from filelock import FileLock
 
     path = path_of(fresh.symbol, fresh.tf)
-    path.parent.mkdir(parents=True, exist_ok=True)
-    with FileLock(path.with_suffix(".lock")):
+    with _explained(path), FileLock(path.with_suffix(".lock")):
         old = None if overwrite else read(fresh.symbol, fresh.tf)
         new = Stored(join(old) if old else fresh, old.feed if old else feed, int(time.time()))
         _write(new, path)
     return new, len(new.bars) - (len(old.bars) if old else 0)
+
+
+@contextmanager
+def _explained(path: Path) -> Iterator[None]:
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        yield
+    except OSError as error:
+        raise TdsignalError(
+            f"Cannot write {path}: {error.strerror or error}. The stored bars are as they were. "
+            "Free some space, or set TDSIGNAL_STORE to a folder of your own."
+        ) from None
 
 
 def import_bars(bars: Bars, merge: bool = False, overwrite: bool = False) -> tuple[Stored, int]:
@@ -196,10 +208,5 @@ def _write(stored: Stored, path: Path) -> None:
             file.flush()
             os.fsync(file.fileno())
         partial.replace(path)
-    except OSError as error:
-        raise TdsignalError(
-            f"Cannot write {path}: {error.strerror or error}. Free some space, and run again: "
-            "the stored bars are as they were."
-        ) from None
     finally:
         partial.unlink(missing_ok=True)

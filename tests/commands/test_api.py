@@ -1,3 +1,4 @@
+import numpy as np
 import pandas as pd
 import pytest
 
@@ -60,3 +61,10 @@ def test_a_config_saved_from_python_objects_is_not_run_on_other_data(bars_file):
 def test_errors_are_the_packages_own(call):
     with pytest.raises(tdsignal.InputError):
         tdsignal.backtest(**call)
+
+
+def test_signals_that_see_the_future_do_not_overflow_the_account():
+    bars = tdsignal.load_bars(sample=True)
+    foresight = np.sign(bars.close - bars.open).shift(-1)
+    result = tdsignal.backtest(bars, signals=foresight, leverage=10_000, notional_pct=30_000)
+    assert 1e18 < result.summary["net_profit"] < 1e30

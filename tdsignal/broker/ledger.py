@@ -93,8 +93,9 @@ def buy_and_hold(ledger: Ledger) -> Prices:
 def monthly_returns(ledger: Ledger) -> tuple[NDArray[np.datetime64], Prices]:
     """Each month that has bars (UTC), and its return in percent; NaN after a wipe-out."""
     time = ledger.tape.bars.time[ledger.start : ledger.stop]
-    months = np.arange(time[0].astype("datetime64[M]"), time[-1].astype("datetime64[M]") + 1)
-    ends = np.searchsorted(time, (months + 1).astype(time.dtype))
+    (first, last), month = time[[0, -1]].astype("datetime64[M]"), np.timedelta64(1, "M")
+    months = np.arange(first, last + month, month)
+    ends = np.searchsorted(time, (months + month).astype(time.dtype))
     has_bars = np.diff(ends, prepend=0) > 0
     equity = np.r_[ledger.deposit, ledger.equity[ends[has_bars] - 1]]
     before = np.where(equity[:-1] > 0, equity[:-1], np.nan)

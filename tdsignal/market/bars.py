@@ -8,7 +8,7 @@ from typing import Literal, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from tdsignal.market.clock import DAY
+from tdsignal.market.clock import DAY, end_of, start_of
 from tdsignal.settings import timeframe_seconds
 
 Prices = NDArray[np.float64]
@@ -78,9 +78,8 @@ class Bars:
 
     def first_from(self, moment: str) -> int:
         """The row of the first bar that opens in or after a setting's year, day or second."""
-        return int(np.searchsorted(self.time, np.datetime64(moment.removesuffix("Z"), "s")))
+        return int(np.searchsorted(self.time, start_of(moment)))
 
     def first_after(self, moment: str) -> int:
         """The row of the first bar that opens after a setting's year, day or second is over."""
-        over = np.datetime64(moment.removesuffix("Z")) + 1
-        return int(np.searchsorted(self.time, over.astype("datetime64[s]")))
+        return int(np.searchsorted(self.time, end_of(moment)))

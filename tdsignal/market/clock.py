@@ -105,6 +105,18 @@ def new_york_seconds(times: NDArray[np.datetime64]) -> Seconds:
     return zone_setting("NY").wall(times.astype("datetime64[s]", copy=False).view(np.int64))
 
 
+def start_of(moment: str) -> np.datetime64:
+    """When a setting's year, month, day or second begins."""
+    return np.datetime64(moment.removesuffix("Z"), "s")
+
+
+def end_of(moment: str) -> np.datetime64:
+    """The first second after it."""
+    period = np.datetime64(moment.removesuffix("Z"))
+    one = np.timedelta64(1, np.datetime_data(period.dtype))
+    return (period + one).astype("datetime64[s]")
+
+
 def weekday(seconds: Seconds) -> Seconds:
     """0 for Monday to 6 for Sunday."""
     return (seconds // DAY + 3) % 7

@@ -9,7 +9,7 @@ import numpy as np
 from tdsignal.errors import DataError, DownloadError, SettingsError
 from tdsignal.market import store, yahoo
 from tdsignal.market.bars import Bars
-from tdsignal.market.clock import DAY, age
+from tdsignal.market.clock import DAY, age, end_of, start_of
 from tdsignal.market.filenames import best_timeframe
 from tdsignal.market.store import PRICES, YAHOO, Stored
 from tdsignal.market.symbols import Symbol, identify
@@ -93,7 +93,7 @@ def _ends_too_soon(stored: Stored, settings: Settings) -> bool:
         return True
     if not settings.end:
         return False
-    over = (np.datetime64(settings.end.removesuffix("Z")) + 1).astype("datetime64[s]")
+    over = end_of(settings.end)
     next_open = int(bars.time.view(np.int64)[-1]) + bars.bar_seconds
     return next_open < int(over.astype(np.int64)) > stored.updated - bars.bar_seconds
 
@@ -106,9 +106,9 @@ def _check_history(interval: str, settings: Settings, stored: Stored | None) -> 
         f"Yahoo keeps {interval} bars for {yahoo.HISTORY_DAYS[interval] + 1} days, so there are "
         f"none before {str(first)[:10]}."
     )
-    if settings.end and np.datetime64(settings.end.removesuffix("Z")) + 1 <= first:
+    if settings.end and end_of(settings.end) <= first:
         raise DataError(f"{limit} For earlier ones, use --tf 1d, or a file with --data FILE.")
-    if settings.start and np.datetime64(settings.start.removesuffix("Z")) < first.astype("M8[D]"):
+    if settings.start and start_of(settings.start) < first.astype("M8[D]"):
         logger.warning("%s The run starts there; earlier bars need a file.", limit)
 
 

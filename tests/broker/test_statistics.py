@@ -116,7 +116,9 @@ def test_every_statistic_follows_from_the_trades_and_the_equity():
         found = figures(ledger)
         if min(found["wins"], found["losses"]) < 2 or found["wiped_out"]:
             continue
-        years = (bars.time[-1] - bars.time[0] + 3600) / np.timedelta64(31_557_600, "s")
+        years = (bars.time[-1] - bars.time[0] + np.timedelta64(1, "h")) / np.timedelta64(
+            31_557_600, "s"
+        )
         equity, prices = [ledger.deposit, *ledger.equity], [bars.open[0], *bars.close]
         expected = from_equity(pd.Series(equity), pd.Series(prices), years)
         expected |= from_trades(pd.DataFrame(ledger.trades), ledger.deposit)

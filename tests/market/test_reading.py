@@ -336,7 +336,7 @@ def test_damaged_files_give_sound_bars_or_a_refusal(text):
     for _ in range(80):
         with suppress(DataError):
             bars = load(mutated("\n".join(text).encode(), rng))
-            assert (np.diff(bars.time) > np.timedelta64(0)).all()
+            assert (np.diff(bars.time) > np.timedelta64(0, "s")).all()
             assert (bars.low > 0).all() and np.isfinite(bars.high).all()
             for price in (bars.open, bars.close):
                 assert ((bars.low <= price) & (price <= bars.high)).all()

@@ -3,6 +3,7 @@
 import numpy as np
 
 from tdsignal.errors import SettingsError
+from tdsignal.market.clock import start_of
 from tdsignal.research.market import Market
 
 
@@ -15,7 +16,7 @@ def holdout_rows(markets: list[Market], holdout: float | str | None) -> list[int
     if holdout is None:
         return [market.stop for market in markets]
     if isinstance(holdout, str):
-        moment = np.datetime64(holdout.removesuffix("Z"), "s")
+        moment = start_of(holdout)
     else:
         moment = min(
             m.bars.time[m.stop - max(round(holdout * (m.stop - m.start)), 1)] for m in markets

@@ -9,6 +9,7 @@ import numpy as np
 from dateutil.relativedelta import relativedelta
 
 from tdsignal.errors import DataError, SettingsError
+from tdsignal.market.clock import start_of
 from tdsignal.research.market import Market
 from tdsignal.settings.entries import Entry
 from tdsignal.settings.values import SWITCH, Kind
@@ -118,7 +119,7 @@ def _origin(scheme: Scheme, market: Market) -> datetime:
     first_bar, start = market.bars.time[market.start], market.settings.start
     origins = [first_bar.astype("datetime64[h]" if scheme.train.unit == "h" else "datetime64[D]")]
     if scheme.train.unit in ("mo", "y"):
-        asked = [np.datetime64(start.removesuffix("Z"))] if start else []
+        asked = [start_of(start)] if start else []
         origins = [*asked, first_bar.astype("datetime64[M]"), *origins]
     moments = (origin.astype("datetime64[s]") for origin in origins)
     origin: datetime = next(m for m in moments if first_bar - m < LONG_WEEKEND).item()

@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta, tzinfo
 from functools import cache
+from typing import Any
 from zoneinfo import ZoneInfo, available_timezones
 
 import numpy as np
@@ -113,8 +114,8 @@ def start_of(moment: str) -> np.datetime64:
 def end_of(moment: str) -> np.datetime64:
     """The first second after it."""
     period = np.datetime64(moment.removesuffix("Z"))
-    one = np.timedelta64(1, np.datetime_data(period.dtype))
-    return (period + one).astype("datetime64[s]")
+    unit: Any = np.datetime_data(period.dtype)
+    return np.datetime64(period + np.timedelta64(1, unit), "s")
 
 
 def weekday(seconds: Seconds) -> Seconds:

@@ -22,7 +22,7 @@ from tdsignal.settings.values import timeframe_name
 
 FULL_VOTE = 100
 CELLS_IN_A_ROW = 2
-EVIDENCE_ROWS = 10  # fewer show no timeframe
+EVIDENCE_ROWS, JUDGED_ROWS = 10, 20_000  # fewer show no timeframe, and more add nothing
 SPELLINGS = {
     1: r"\+?1([.,]0*)?|buy|long|true",
     0: r"[-+]?0([.,]0*)?|hold|neutral|false|",
@@ -112,7 +112,7 @@ def _dates(stamps: Stamps, settings: Settings) -> Seconds:
 
 def _refuse_longer_bars(times: Seconds, bars: Bars, settings: Settings, source: str) -> None:
     """A day's signal is stamped with its open, and on hourly bars would be traded a day early."""
-    times = np.unique(times)
+    times = np.unique(times[:JUDGED_ROWS])
     if len(times) < EVIDENCE_ROWS or (step := int(np.median(np.diff(times)))) <= bars.bar_seconds:
         return
     if bars.intraday and step > DAY - 2 * HOUR:

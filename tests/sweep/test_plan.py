@@ -1,9 +1,11 @@
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 from tdsignal import SettingsError
 from tdsignal.api.searching import read_plan
+from tdsignal.research.sweep import search
 from tdsignal.settings import plain
 
 
@@ -68,3 +70,12 @@ def test_a_flag_pins_a_swept_setting():
     pinned = plan("sweep:\n  scale: [3, 4]\n  lots: [1, 2]\n  seed: [0, 1]", scale=7, margin_pct=5)
     assert list(pinned.axes) == ["seed"]
     assert (pinned.settings({}).scale, pinned.settings({}).margin_pct) == (7, 5)
+
+
+def test_a_guided_search_that_forgets_old_trials_still_closes_in(monkeypatch):
+    monkeypatch.setattr(search, "REMEMBERED", 16)
+    axes = {name: {"from": 0, "to": 1} for name in ("gamma", "caution")}
+    plan = read_plan(None, None, {"sweep": axes, "search": "optuna", "trials": 160})[0]
+    points = search.guided_points(plan, lambda some: -np.abs(some - 700.0).sum(axis=1))
+    assert len(np.unique(points, axis=0)) == 160
+    assert np.median(np.abs(points[-32:] - 700)) < 120  # at random it is 250

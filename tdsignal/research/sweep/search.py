@@ -12,6 +12,7 @@ from tdsignal.settings.batch import Axis, Batch
 
 Points = NDArray[np.int32]  # [setting, searched axis]: which of the axis's values
 GUIDED_ROUND = 32  # settings suggested together, so that the lanes stay full
+REMEMBERED = 400  # the latest trials that guide the next, beside the best of the older ones
 
 
 def batch_of(plan: Plan, points: Points) -> Batch:
@@ -71,4 +72,10 @@ def guided_points(plan: Plan, score: Callable[[Points], NDArray[np.float64]]) ->
         scores = score(np.array(list(tried)[-len(trials) :], np.int32))
         for trial, value in zip(trials, scores.tolist(), strict=True):
             study.tell(trial, value)
+        # Each suggestion looks at every trial, so the cost would grow with their square.
+        told = study.get_trials(deepcopy=False, states=[optuna.trial.TrialState.COMPLETE])
+        if len(told) > 2 * REMEMBERED:
+            best = sorted(told[:-REMEMBERED], key=lambda trial: trial.values)[-REMEMBERED // 4 :]
+            study = optuna.create_study(direction="maximize", sampler=sampler)
+            study.add_trials([*best, *told[-REMEMBERED:]])
     return np.array(list(tried), np.int32)

@@ -115,7 +115,8 @@ def end_of(moment: str) -> np.datetime64:
     """The first second after it."""
     period = np.datetime64(moment.removesuffix("Z"))
     unit: Any = np.datetime_data(period.dtype)
-    return np.datetime64(period + np.timedelta64(1, unit), "s")
+    over: np.datetime64 = period + np.timedelta64(1, unit)
+    return over.astype("datetime64[s]")
 
 
 def weekday(seconds: Seconds) -> Seconds:

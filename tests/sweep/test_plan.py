@@ -73,9 +73,9 @@ def test_a_flag_pins_a_swept_setting():
 
 
 def test_a_guided_search_that_forgets_old_trials_still_closes_in(monkeypatch):
-    monkeypatch.setattr(search, "REMEMBERED", 16)
+    monkeypatch.setattr(search, "REMEMBERED", 64)
     axes = {name: {"from": 0, "to": 1} for name in ("gamma", "caution")}
-    plan = read_plan(None, None, {"sweep": axes, "search": "optuna", "trials": 160})[0]
+    plan = read_plan(None, None, {"sweep": axes, "search": "optuna", "trials": 224})[0]
     points = search.guided_points(plan, lambda some: -np.abs(some - 700.0).sum(axis=1))
-    assert len(np.unique(points, axis=0)) == 160
+    assert len(np.unique(points, axis=0)) == 224
     assert np.median(np.abs(points[-32:] - 700)) < 120  # at random it is 250

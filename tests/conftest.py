@@ -11,6 +11,7 @@ from benchmarks.series import random_bars, write_csv
 from tdsignal.cli.main import cli
 
 ROOT = Path(__file__).parent.parent
+posix_only = pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX signals and limits")
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")

@@ -11,7 +11,7 @@ from tdsignal.jit.records import Record, Table, after, lane, view
 from tdsignal.jit.width import LANES
 from tdsignal.learner.article import teach_as_listed
 from tdsignal.learner.grid import observe
-from tdsignal.learner.layout import ARTICLE, BLOCK
+from tdsignal.learner.layout import ARTICLE, BLOCK, BY_ADVANTAGE
 from tdsignal.learner.markov import Recent, enter, likeliest_after
 from tdsignal.learner.network import Network, initialise, study
 from tdsignal.learner.states import BUY, HOLD, NO_STATE, SELL
@@ -49,7 +49,7 @@ def run_packs(
                 own, notes = (after(lessons, BLOCK), journal[:0]) if slot else (lessons, journal)
                 _criticise(design, critic, memory, market, own, first, count, notes)
                 if slot:
-                    _merge(lessons, own, count, critic.mine)
+                    _merge(design, lessons, own, count, critic.mine)
             for which in range(design.networks):
                 study(design, _network(design, scratch, which), lessons, count, which)
             _vote(design, pack, lessons, votes[number * LANES :], first, count, journal)
@@ -103,7 +103,7 @@ def _write_blank(lesson: Record) -> None:
 
 
 @routine
-def _merge(lessons: Table, others: Table, count: int, theirs: Lanes) -> None:
+def _merge(design: Record, lessons: Table, others: Table, count: int, theirs: Lanes) -> None:
     """Take another critic's lanes of its lessons."""
 
     def merged(ours: Lanes, other: Lanes) -> Lanes:
@@ -116,6 +116,7 @@ def _merge(lessons: Table, others: Table, count: int, theirs: Lanes) -> None:
         for at in range(3):
             lesson.inputs[at] = merged(lesson.inputs[at], other.inputs[at])
             lesson.target[at] = merged(lesson.target[at], other.target[at])
+        for at in range(3 * (design.label == BY_ADVANTAGE)):
             lesson.earlier_inputs[at] = merged(lesson.earlier_inputs[at], other.earlier_inputs[at])
 
 

@@ -5,6 +5,7 @@ import signal
 import subprocess
 import sys
 import time
+from functools import partial
 from pathlib import Path
 
 import pytest
@@ -13,7 +14,7 @@ import tdsignal
 from benchmarks.series import random_bars, write_csv
 from tdsignal.cli.main import COMMANDS
 from tdsignal.report.html.page import _environment
-from tests.conftest import ROOT
+from tests.conftest import ROOT, posix_only
 
 
 def imported(*arguments):
@@ -72,10 +73,12 @@ def test_first_runs_at_once_then_a_damaged_cache(spawn):
     assert start().communicate() == first
 
 
+@posix_only
 def test_ctrl_c_does_not_wait_for_a_kernel(spawn):
     write_csv(random_bars(300_000), "GBPUSD.csv")
     slow = ("--data", "GBPUSD.csv", "--hidden", "256x256x256x256", "--n-steps", 9)
-    process = spawn("backtest", *slow, "--out", "run")
+    heed = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)  # a background job would ignore it
+    process = spawn("backtest", *slow, "--out", "run", preexec_fn=heed)
     while "n_steps" not in process.stderr.readline():  # said just before the learning
         assert process.poll() is None
     time.sleep(0.5)
@@ -85,6 +88,7 @@ def test_ctrl_c_does_not_wait_for_a_kernel(spawn):
     assert not Path("run").exists()
 
 
+@posix_only
 def test_streams_that_are_closed_or_unread_lose_no_result(spawn):
     assert spawn("backtest", "--sample", "--out", "a", preexec_fn=lambda: os.close(1)).wait() == 0
     unread = spawn("sweep", ROOT / "configs/quick.yaml", "--out", "b")

@@ -5,7 +5,6 @@ import os
 import signal
 import socket
 import sqlite3
-import sys
 import time
 from contextlib import closing
 from pathlib import Path
@@ -15,10 +14,10 @@ import pytest
 import tdsignal
 from tdsignal.research.sweep import store
 from tdsignal.research.sweep.measure import Figures
+from tests.conftest import posix_only
 
 PLAN = "data: GBPUSD_1h.csv\nstop_loss: 20\nsweep:\n  scale: [3, 5]\n  seed: {from: 1, to: %d}\n"
 SWEEP = ("sweep", "s.yaml", "--out", "out")
-posix_only = pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX signals and limits")
 
 
 def unbroken(seeds, **more):

@@ -43,7 +43,8 @@ def read_bars(table: Table, settings: Settings) -> Bars:
     stamps = read_stamps(table, times.date, times.clock, settings)
     prices, decimal = read_prices(table, columns.prices, settings.decimal)
     for column in prices:  # such as MetaTrader's mark for an empty value, 1.8e308
-        column[(column > LARGEST) | (column > 0) & (column < 1 / LARGEST)] = np.inf
+        if not 1 / LARGEST <= column.min(initial=1) <= column.max(initial=1) <= LARGEST:
+            column[(column > LARGEST) | (column > 0) & (column < 1 / LARGEST)] = np.inf
     symbol, own = _symbol_rows(table, chosen, columns, settings)
     keep, findings = _rows_with_bars(table, times, columns, stamps, prices, own)
     step = spacing(stamps.utc if keep.all() else stamps.utc[keep], table.source)

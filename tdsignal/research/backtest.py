@@ -55,13 +55,14 @@ def replay(market: Market) -> Replay:
 
 
 def run_backtest(market: Market) -> Backtest:
-    # Each later start needs a critic of its own, so together they take as long as all the rest.
+    # The other runs take as long as this one and its tests, so they get a second core.
     with ThreadPoolExecutor(1) as aside:
-        starts = aside.submit(later_starts, market) if market.signals is None else None
+        others = {"starts": aside.submit(later_starts, market)} if market.signals is None else {}
         leg, ledger, learnt, seeds = replay(market)
+        if seeds:
+            others = {"seeds": aside.submit(traded, market, seeds), **others}
         figures, luck = statistics_of(market, ledger), judge(market, [leg], ledger)
-        both = {"seeds": seeds and traded(market, seeds), "starts": starts and starts.result()}
-    variants = {name: runs for name, runs in both.items() if runs}
+    variants = {name: runs for name, pending in others.items() if (runs := pending.result())}
     if "starts" in variants:
         luck = replace(luck, start_share=growth_share(figures["return_pct"], variants["starts"]))
     return Backtest(market, leg.votes, ledger, figures, learnt, luck, variants)

@@ -13,6 +13,7 @@ from tdsignal.settings.batch import Batch
 
 SEEDS = 8
 LATER_STARTS = 4  # each with two seeds
+LONG_RUN = 250_000  # bars, past which half as many starts are tried, as each needs its own critic
 MAX_START_DELAY = 500  # bars, where nothing is learnt before trading begins
 MOST_STEPS, SHORTEST_STEP = 2_000, 4  # at which the other runs' equity is noted
 
@@ -36,7 +37,8 @@ def other_seeds(market: Market) -> Batch:
 def later_starts(market: Market) -> Variants | None:
     """Learning starts spread over the untraded bars, or over the first few traded ones."""
     reach = max(market.start, min(MAX_START_DELAY, len(market.bars) // 12))
-    delays = sorted({reach * (step + 1) // LATER_STARTS for step in range(LATER_STARTS)} - {0})
+    count = LATER_STARTS if len(market.bars) <= LONG_RUN else LATER_STARTS // 2
+    delays = sorted({reach * (step + 1) // count for step in range(count)} - {0})
     if not delays:
         return None
     seeds = [market.settings.seed, market.settings.seed + 1] * len(delays)

@@ -116,8 +116,10 @@ def _merge(design: Record, lessons: Table, others: Table, count: int, theirs: La
         for at in range(3):
             lesson.inputs[at] = merged(lesson.inputs[at], other.inputs[at])
             lesson.target[at] = merged(lesson.target[at], other.target[at])
-        for at in range(3 * (design.label == BY_ADVANTAGE)):
-            lesson.earlier_inputs[at] = merged(lesson.earlier_inputs[at], other.earlier_inputs[at])
+        if design.label == BY_ADVANTAGE:
+            ours, others_own = lesson.earlier_inputs, other.earlier_inputs
+            for at in range(3):
+                ours[at] = merged(ours[at], others_own[at])
 
 
 @inline

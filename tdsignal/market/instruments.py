@@ -116,8 +116,7 @@ def _tidy(value: float) -> float:
 
 def _usual(symbol: Symbol, bars: Bars, chosen: Mapping[str, Any]) -> dict[str, Any]:
     terms, price = _terms(symbol), float(bars.open[0])
-    dollar_pair = symbol.kind == "fx" and symbol.base == "USD"
-    unit_worth, pip = 1.0 if dollar_pair else price, _pip(symbol, price)
+    unit_worth, pip = 1.0 if _buys_dollars(symbol) else price, _pip(symbol, price)
     lot_worth = chosen.get("contract_size", terms.contract_size) * unit_worth
     # Closes bounce between bid and ask, which looks like an edge if the spread is under a tick.
     ticks = (10.0**-bars.digits * (bars.digits >= 2), pip * (symbol.kind == "stock"))
@@ -135,7 +134,11 @@ def _usual(symbol: Symbol, bars: Bars, chosen: Mapping[str, Any]) -> dict[str, A
 
 def usual_currency(symbol: Symbol) -> str:
     """An account currency that the symbol's own price can convert its profit to."""
-    return "USD" if symbol.kind == "fx" and symbol.base == "USD" else money(symbol.quote)
+    return "USD" if _buys_dollars(symbol) else money(symbol.quote)
+
+
+def _buys_dollars(symbol: Symbol) -> bool:
+    return symbol.kind == "fx" and symbol.base == "USD"
 
 
 def _terms(symbol: Symbol) -> Terms:

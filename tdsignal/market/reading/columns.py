@@ -73,9 +73,10 @@ def time_columns(table: Table, chosen: Roles) -> TimeColumns:
     for group in (picked, opening, closing, unnamed):
         if not (scores := {at: score for at in group if (score := precision(table.columns[at]))}):
             continue
-        date = max(scores, key=lambda at: (scores[at], "utc" in fold(table.names[at])))
         if group is unnamed:
             date = _first_but_row_labels(table, scores)
+        else:
+            date = max(scores, key=lambda at: (scores[at], "utc" in fold(table.names[at])))
         clock = _clock(table, date, opening)
         # A plain date under Close Date is the trading day itself.
         whole_day = scores[date] == 1 and fold(table.names[date]).endswith("date")

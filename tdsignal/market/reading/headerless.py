@@ -31,12 +31,11 @@ def guess_columns(table: Table, chosen: Roles, settings: Settings) -> Roles:
             order[0], order[3] = order[3], order[0]
         roles = {role: after + first + at for role, at in zip(PRICES, order, strict=True)}
         low, high = numbers[first + order[2]], numbers[first + order[1]]
-        rest = range(first + 4, len(numbers))
-        # A column that stays within each bar's range is a mean price.
-        for at in (
-            at for at in rest if np.mean((low <= numbers[at]) & (numbers[at] <= high)) < 0.9
-        ):
-            roles.setdefault("volume", after + at)
+        for at in range(first + 4, len(numbers)):
+            # A column that stays within each bar's range is a mean price.
+            if np.mean((low <= numbers[at]) & (numbers[at] <= high)) < 0.9:
+                roles["volume"] = after + at
+                break
         if first == 1 and times.clock is None and is_clock(table.columns[after]):
             roles |= {"date": times.date, "time": after}
         return roles | chosen

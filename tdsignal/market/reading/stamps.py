@@ -79,17 +79,18 @@ def trading_dates(stamps: Stamps, settings: Settings, closing: bool = False) -> 
             dates[readable] = seconds - DAY * closing
             return dates
 
-    def oddness(dates: Seconds) -> float:
-        weekend = int(np.count_nonzero(weekday(dates) >= SATURDAY))
+    def oddness(days: Seconds, wins_a_tie: bool = False) -> int:
+        weekend = int(np.count_nonzero(weekday(days) >= SATURDAY))
         # A market that trades every day has bars at weekends however its stamps are read.
-        if weekend >= len(dates) / 4:
-            weekend = len(dates) - (dates is later and not closing)
-        return weekend - 2 * len(np.unique(dates))
+        if weekend >= len(days) / 4:
+            weekend = len(days) - wins_a_tie
+        return weekend - 2 * len(np.unique(days))
 
     same, later = written // DAY * DAY, (written + 12 * HOUR) // DAY * DAY
     # No day opens at 15:20, nor in the afternoon of a clock that is ahead of UTC.
     may_open = np.mean((written % (HOUR // 2) == 0) & (written <= utc)) > 0.5
-    dates[readable] = min(same, later, key=oddness) if may_open else same
+    opens_early = may_open and oddness(later, wins_a_tie=not closing) < oddness(same)
+    dates[readable] = later if opens_early else same
     return dates
 
 
